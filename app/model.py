@@ -1,0 +1,105 @@
+"""What the tracker reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roomtrack.drivers.frame import Image, Signal, Size
+
+Point = tuple[float, float]
+
+
+class Box(NamedTuple):
+    """Pixels, counted from 0."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class PersonState(StrEnum):
+    VISIBLE = "visible"
+    OCCLUDED = "occluded"
+    """Partly or wholly behind, or touching, someone else."""
+    HIDDEN = "hidden"
+    """Out of sight, but not through an exit."""
+
+
+class Match(NamedTuple):
+    """How clearly a person's last match beat the alternatives (thesis 7.2.3)."""
+
+    share: float
+    """1 minus the match's share of all the distances in its row and column. Higher is surer."""
+    margin: float
+    """The match's distance minus the next best. More negative is surer."""
+
+
+@dataclass(slots=True)
+class Person:
+    id: int
+    """From 1, in order of arrival. Someone who returns has their old id."""
+    box: Box
+    """In the source's pixels, and estimated while something hides them."""
+    state: PersonState = PersonState.VISIBLE
+    confidence: float = 1.0
+    """0 to 1."""
+    velocity: Point = (0.0, 0.0)
+    """Source pixels a second."""
+    match: Match | None = None
+
+    @property
+    def feet(self) -> Point:
+        left, top, width, height = self.box
+        return left + width / 2, top + height
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    type: str
+    camera: str
+    time: float
+
+
+class Rejection(NamedTuple):
+    """Foreground that is not reported as a person."""
+
+    box: Box
+    """In the source's pixels."""
+    reason: str
+    """The dotted key of the setting that rejected it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Why the mask is what it is. All pictures are at the working size."""
+
+    background: Image
+    """BGR."""
+    cues: Mapping[str, NDArray[np.float32]]
+    """Each cue in use, 0 to 1."""
+    score: NDArray[np.float32]
+    """The fused cues, 0 to 1."""
+    rejections: tuple[Rejection, ...]
+
+
+@dataclass(slots=True)
+class Result:
+    camera: str
+    index: int
+    """The frame's number, from 0."""
+    time: float
+    size: Size
+    """The source's width and height."""
+    signal: Signal
+    people: list[Person]
+    """While the signal is lost, those last seen, as hidden."""
+    mask: Image
+    """At the working size: 255 is foreground."""
+    events: list[Event] = field(default_factory=list)
+    explanation: Explanation | None = None
+    """Only while `Tracker.explain` is set."""

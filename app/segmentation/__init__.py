@@ -1,0 +1,1 @@
+"""Which pixels are foreground, and what each blob is made of."""

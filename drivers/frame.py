@@ -1,0 +1,67 @@
+"""What every source delivers, and the interface that they share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+Size = tuple[int, int]
+"""Width and height in pixels."""
+
+
+class Signal(StrEnum):
+    """Whether the camera can see. Anything but OK means that the room is unknown, not empty."""
+
+    OK = "ok"
+    NO_SIGNAL = "no signal"
+    STALLED = "stalled"
+    DISCONNECTED = "disconnected"
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    image: Image
+    """BGR, (rows, columns, 3). The receiver's to keep. Black, and not to be judged, unless the signal is OK."""
+    time: float
+    """Seconds since the source's first frame."""
+    signal: Signal = Signal.OK
+    source_size: Size | None = None
+    """The size that results refer to, when `image` is a reduced copy or a single field of it."""
+    missed: int = 0
+    """Frames that the device skipped or failed to deliver just before this one."""
+
+
+class Source:
+    """A camera or a recording. One thread reads it; iterate for frames, and close it or use `with`."""
+
+    description: str = ""
+    """What to call it in messages. Never holds a password."""
+    live: bool = False
+    """A live source sets its own pace, never ends, and reports a lost signal in frames, several a second."""
+    rate_hz: float = 25.0
+    frame_count: int | None = None
+
+    def read(self) -> Frame | None:
+        """The next frame, or None at the end. A live source answers within half a second."""
+        raise NotImplementedError
+
+    def seek(self, index: int) -> None:
+        """Make frame `index`, counted from 0, the next one read. Only where `frame_count` is known."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Release the device or file. Safe to call twice."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        while (frame := self.read()) is not None:
+            yield frame
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
