@@ -1,0 +1,20 @@
+"""The interface that every output shares."""
+
+from typing import Protocol
+
+from roomtrack.config import Config
+from roomtrack.drivers.frame import Frame
+from roomtrack.model import Result
+
+
+class Output(Protocol):
+    """Takes one camera's results, in order, on that camera's outputs thread. A RoomtrackError stops the camera."""
+
+    def write(self, frame: Frame, result: Result) -> None:
+        """Take one frame's result. Other outputs and the window share both arguments, so change neither."""
+
+    def reconfigure(self, config: Config) -> None:
+        """Use `config` from the next frame."""
+
+    def close(self) -> None:
+        """Finish what is pending, promptly, and let go of everything. Called once, even after an error."""
