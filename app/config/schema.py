@@ -1,5 +1,8 @@
 """The whole config: one section per component."""
 
+from typing import Any
+
+from roomtrack.config.presets import PRESETS
 from roomtrack.config.section import Section, setting
 from roomtrack.config.sections.detection import DetectionSettings
 from roomtrack.config.sections.picture import PictureSettings
@@ -7,7 +10,28 @@ from roomtrack.config.sections.scene import SceneSettings
 
 
 class Config(Section):
-    name: str = setting("room", "What results, events and Home Assistant call this camera.", everyday=True, restart=True)
+    source: str | None = setting(
+        None,
+        "The camera or recording, such as /dev/video0, genicam://, rtsp://host/path or walk.tif. Empty finds a camera.",
+        everyday=True,
+        restart=True,
+    )
+    name: str = setting(
+        "room",
+        "What results, events and Home Assistant call this camera.",
+        everyday=True,
+        restart=True,
+        min_length=1,
+        max_length=100,
+    )
+    preset: str | None = setting(
+        None, f"A set of values to start from: {', '.join(PRESETS)}. Empty is the defaults.", everyday=True
+    )
+    cameras: tuple[dict[str, Any], ...] = setting(
+        (),
+        "Several cameras: each has a name, a source, and any settings that differ from the rest of this file.",
+        max_length=256,
+    )
 
     detection: DetectionSettings = DetectionSettings()
 

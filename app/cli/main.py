@@ -1,0 +1,73 @@
+"""The `roomtrack` command, which imports a subcommand only when it is asked for."""
+
+import logging
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import click
+
+from roomtrack.errors import RoomtrackError
+
+INTERRUPTED = 130
+
+
+class Entry(NamedTuple):
+    module: str
+    """In roomtrack.cli, holding a click command of the entry's name."""
+    summary: str
+
+
+COMMANDS = {
+    "run": Entry("run", "Track people from a camera or a recording."),
+    "demo": Entry("run", "Track people in a built-in room, with no hardware."),
+    "devices": Entry("devices", "List the cameras."),
+    "init": Entry("init", "Write a config file with every setting explained."),
+    "check": Entry("check", "Find the mistakes in a config file."),
+    "calibrate": Entry("calibrate", "Draw ignored areas, doors, zones, lines and the floor."),
+    "evaluate": Entry("evaluate", "Score tracks or masks against the truth."),
+    "tune": Entry("tune", "Search for the settings that suit a recording."),
+    "train": Entry("train", "Train the network that fuses the cues on your own masks."),
+    "report": Entry("report", "Turn tracks or a recording into an HTML page."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"roomtrack.cli.{COMMANDS[cmd_name].module}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, entry.summary) for name, entry in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RoomtrackError as error:
+            raise click.ClickException(str(error)) from error
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+class StandardErrorHandler(logging.Handler):
+    """Looks up standard error for each line, because a progress bar replaces it while it is shown."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = f"{record.levelname.capitalize()}: " if record.levelno >= logging.WARNING else ""
+        try:
+            click.echo(prefix + self.format(record), err=True)
+        except OSError:
+            self.handleError(record)
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="roomtrack", prog_name="roomtrack")
+def main() -> None:
+    """Point a camera at a room and see who is where."""
+    logging.basicConfig(format="%(message)s", handlers=[StandardErrorHandler()])
+    logging.getLogger("roomtrack").setLevel(logging.INFO)
