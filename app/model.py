@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,13 @@ class Person:
     velocity: Point = (0.0, 0.0)
     """Source pixels a second."""
     match: Match | None = None
+    dwell_s: float = 0.0
+    """Seconds since they came into the room."""
+    zones: Mapping[str, float] = field(default_factory=dict)
+    """The zones that they are in, and the seconds since they entered each."""
+    position_m: Point | None = None
+    """Of the feet, once the floor is calibrated."""
+    speed_m_s: float | None = None
 
     @property
     def feet(self) -> Point:
@@ -58,11 +65,55 @@ class Person:
         return left + width / 2, top + height
 
 
+class EventType(StrEnum):
+    ENTERED = "entered"
+    LEFT = "left"
+    RETURNED = "returned"
+    ZONE_ENTERED = "zone_entered"
+    ZONE_LEFT = "zone_left"
+    LINE_CROSSED = "line_crossed"
+    OCCLUSION_BEGAN = "occlusion_began"
+    OCCLUSION_ENDED = "occlusion_ended"
+    SIGNAL_LOST = "signal_lost"
+    SIGNAL_RESTORED = "signal_restored"
+
+
 @dataclass(frozen=True, slots=True)
 class Event:
-    type: str
+    """Something that happened. Fields that do not apply to its type are None; docs/smart-room.md has the table."""
+
+    type: EventType
     camera: str
     time: float
+    person: int | None = None
+    zone: str | None = None
+    line: str | None = None
+    direction: Literal["in", "out"] | None = None
+    dwell_s: float | None = None
+    reason: str | None = None
+
+
+class Crossings(NamedTuple):
+    inward: int
+    outward: int
+
+
+@dataclass(frozen=True, slots=True)
+class RoomState:
+    """Counts are None while the camera is blind. Frames share one object until something happens."""
+
+    count: int | None = None
+    zones: Mapping[str, int | None] = field(default_factory=dict)
+    """How many people are in each."""
+    lines: Mapping[str, Crossings] = field(default_factory=dict)
+    """Totals since the start."""
+
+    @property
+    def occupied(self) -> bool | None:
+        return None if self.count is None else self.count > 0
+
+
+_UNKNOWN_ROOM = RoomState()
 
 
 class Rejection(NamedTuple):
@@ -103,3 +154,4 @@ class Result:
     events: list[Event] = field(default_factory=list)
     explanation: Explanation | None = None
     """Only while `Tracker.explain` is set."""
+    room: RoomState = _UNKNOWN_ROOM

@@ -5,8 +5,13 @@ from typing import Any
 from roomtrack.config.presets import PRESETS
 from roomtrack.config.section import Section, setting
 from roomtrack.config.sections.detection import DetectionSettings
+from roomtrack.config.sections.floor import FloorSettings
+from roomtrack.config.sections.metrics import MetricsSettings
+from roomtrack.config.sections.mqtt import MqttSettings
 from roomtrack.config.sections.picture import PictureSettings
+from roomtrack.config.sections.room import RoomSettings
 from roomtrack.config.sections.scene import SceneSettings
+from roomtrack.config.sections.tuio import TuioSettings
 
 
 class Config(Section):
@@ -38,3 +43,13 @@ class Config(Section):
     picture: PictureSettings = PictureSettings()
 
     scene: SceneSettings = SceneSettings()
+
+    floor: FloorSettings = FloorSettings()
+
+    room: RoomSettings = RoomSettings()
+
+    mqtt: MqttSettings = MqttSettings()
+
+    tuio: TuioSettings = TuioSettings()
+
+    metrics: MetricsSettings = MetricsSettings()
