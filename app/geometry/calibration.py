@@ -23,6 +23,7 @@ CENTRE_SPREAD = 0.1
 SKEW_SPREAD = 0.05
 USUAL_ASPECT, LOG_ASPECT_SPREAD = 1.45, 0.25
 USUAL_FOCAL_WIDTHS, LOG_FOCAL_SPREAD = 0.8, 0.7
+CLEARLY_ODDER = 9.0
 
 
 def camera_matrix(corners: Sequence[Point], sides_m: Point, foot: Point, head: Point, height_m: float) -> Matrix:
@@ -34,11 +35,12 @@ def camera_matrix(corners: Sequence[Point], sides_m: Point, foot: Point, head: P
     if np.hypot(*np.subtract(head, foot)) < MIN_HEIGHT_LENGTH:
         raise ValueError("foot and head are almost the same point; choose something that looks taller in the picture")
     verticals = (np.outer(HEAD_DEPTH_RATIOS, (*head, 1.0)) - (*foot, 1.0)) / (ground[2] * height_m)
-    vertical = verticals[np.nanargmin(_oddness(homography, verticals))]
-    matrix = np.insert(homography, 2, vertical, axis=1)
-    if np.linalg.solve(homography, vertical)[2] >= 0:
+    oddness = _oddness(homography, verticals)
+    above_floor = np.linalg.solve(homography, verticals.T)[2] < 0
+    best = _deepest_dip(oddness, above_floor)
+    if not above_floor[best] or oddness[best] > np.nanmin(oddness[~above_floor], initial=np.inf) + CLEARLY_ODDER:
         raise ValueError("these points put the camera under the floor; are foot and head the wrong way round?")
-    return matrix
+    return np.insert(homography, 2, verticals[best], axis=1)
 
 
 def _homography(corners: Sequence[Point], sides_m: Point) -> Matrix:
@@ -73,3 +75,9 @@ def _oddness(homography: Matrix, verticals: Matrix) -> Matrix:
             np.log(focal_x / USUAL_FOCAL_WIDTHS) / LOG_FOCAL_SPREAD,
         )
     return np.asarray(np.square(strays).sum(axis=0))
+
+
+def _deepest_dip(values: Matrix, allowed: NDArray[np.bool_]) -> int:
+    """For a distant camera, shaky clicks can tilt the curve towards an end of the range, where no real camera is."""
+    dips = 1 + np.flatnonzero(allowed[1:-1] & (values[1:-1] <= values[:-2]) & (values[1:-1] <= values[2:]))
+    return int(dips[values[dips].argmin()] if dips.size else np.nanargmin(values))
