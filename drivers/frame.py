@@ -1,8 +1,9 @@
 """What every source delivers, and the interface that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -44,6 +45,9 @@ class Source:
     """A live source sets its own pace, never ends, and reports a lost signal in frames, several a second."""
     rate_hz: float = 25.0
     frame_count: int | None = None
+    """Exact for TIFF and folders. A video's is its container's estimate, so read until None."""
+    files: Sequence[Path] = ()
+    """Every file that it reads, which no output may overwrite."""
 
     def read(self) -> Frame | None:
         """The next frame, or None at the end. A live source answers within half a second."""

@@ -4,6 +4,7 @@ from typing import Any
 
 from roomtrack.config.presets import PRESETS
 from roomtrack.config.section import Section, setting
+from roomtrack.config.sections.camera import CameraSettings
 from roomtrack.config.sections.detection import DetectionSettings
 from roomtrack.config.sections.floor import FloorSettings
 from roomtrack.config.sections.metrics import MetricsSettings
@@ -37,6 +38,8 @@ class Config(Section):
         "Several cameras: each has a name, a source, and any settings that differ from the rest of this file.",
         max_length=256,
     )
+
+    camera: CameraSettings = CameraSettings()
 
     detection: DetectionSettings = DetectionSettings()
 

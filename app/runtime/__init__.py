@@ -1,0 +1,1 @@
+"""The threads around the core, and the sources that feed them."""

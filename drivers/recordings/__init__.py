@@ -1,0 +1,1 @@
+"""Recordings as a fake device: TIFF stacks, folders of frames and videos."""

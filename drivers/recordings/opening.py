@@ -1,0 +1,72 @@
+"""Choose the reader for a path."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from roomtrack.drivers.frame import Source
+from roomtrack.drivers.opencv_log import silence_opencv
+from roomtrack.drivers.recordings.listing import PICTURE_SUFFIXES, TIFF_SUFFIXES, frames_in_folder, frames_matching
+from roomtrack.drivers.recordings.recording import DamagedPicture, Recording
+from roomtrack.drivers.recordings.stills import Stills
+from roomtrack.drivers.recordings.video import Video
+from roomtrack.errors import RoomtrackError
+
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+
+def open_recording(path: Path, rate_hz: float = 25.0) -> Source:
+    """A TIFF stack, a folder or glob of frames, or a video. `rate_hz` serves where the recording gives none."""
+    silence_opencv()
+    try:
+        if path.is_dir():
+            return _open_pictures(path, frames_in_folder(path), rate_hz)
+        if not path.exists() and set("*?[") & set(str(path)):
+            return _open_pictures(path, frames_matching(path), rate_hz)
+        return _open_file(path, rate_hz)
+    except OSError as error:
+        raise RoomtrackError(f"cannot read {error.filename or path}: {error.strerror}") from error
+
+
+def _open_file(path: Path, rate_hz: float) -> Source:
+    if path.exists() and not path.is_file():
+        raise RoomtrackError(f"{path} is not a file, a folder or a camera")
+    with path.open("rb") as file:
+        signature = file.read(4)
+    if not signature:
+        raise RoomtrackError(f"{path} is empty")
+    if signature in TIFF_SIGNATURES:
+        return _open_stack(path, [path], rate_hz)
+    if path.suffix.lower() in TIFF_SUFFIXES:
+        raise RoomtrackError(f"{path} is not a TIFF file, whatever its name says")
+    if path.suffix.lower() in PICTURE_SUFFIXES:
+        return _checked(Stills(str(path), [path], rate_hz))
+    return Video(path, rate_hz)
+
+
+def _open_pictures(name: Path, paths: Sequence[Path], rate_hz: float) -> Source:
+    if _is_stack(paths[0]):
+        return _open_stack(name, paths, rate_hz)
+    return _checked(Stills(str(name), paths, rate_hz))
+
+
+def _open_stack(name: Path, paths: Sequence[Path], rate_hz: float) -> Source:
+    from roomtrack.drivers.recordings.tiff import TiffStack
+
+    return _checked(TiffStack(str(name), paths, rate_hz))
+
+
+def _is_stack(path: Path) -> bool:
+    if path.suffix.lower() in TIFF_SUFFIXES:
+        from roomtrack.drivers.recordings.tiff_file import TiffPictures
+
+        with suppress(DamagedPicture), closing(TiffPictures(path)) as pictures:
+            return pictures.count > 1
+    return False
+
+
+def _checked(recording: Recording) -> Recording:
+    with ExitStack() as on_failure:
+        on_failure.enter_context(recording).check_readable()
+        on_failure.pop_all()
+    return recording

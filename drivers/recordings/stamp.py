@@ -1,0 +1,24 @@
+"""What `--record` keeps about each frame, as JSON in its page's description."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from roomtrack.drivers.frame import Signal
+
+MARK = b'{"roomtrack":'
+
+Side = Annotated[int, Field(gt=0, lt=1 << 20)]
+
+
+class Stamp(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    roomtrack: Literal[1] = 1
+    recording: str
+    """Shared by the files of one recording, so that a stranger with the next number is not played."""
+    rate_hz: float = Field(gt=0)
+    time: float
+    signal: Signal
+    source_size: tuple[Side, Side]
+    missed: int = Field(ge=0)

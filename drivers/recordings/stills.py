@@ -1,0 +1,47 @@
+"""Picture files, one frame each, as a source."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from roomtrack.drivers.frame import Frame
+from roomtrack.drivers.recordings.levels import Levels, Picture
+from roomtrack.drivers.recordings.listing import TIFF_SUFFIXES
+from roomtrack.drivers.recordings.recording import DamagedPicture, Recording, check_picture_size
+
+
+class Stills(Recording):
+    def __init__(self, description: str, paths: Sequence[Path], rate_hz: float) -> None:
+        super().__init__(description, len(paths), rate_hz)
+        self.files = paths
+        self._levels = Levels(self._picture, len(paths))
+
+    def load(self, index: int) -> Frame:
+        return Frame(self._levels.to_bgr(self._picture(index)), index / self.rate_hz)
+
+    def _picture(self, index: int) -> Picture:
+        path = self.files[index]
+        try:
+            return _read_tiff(path) if path.suffix.lower() in TIFF_SUFFIXES else _read_other(path)
+        except OSError as error:
+            raise DamagedPicture(f"{path.name}: {error.strerror}") from error
+        except (DamagedPicture, cv2.error) as error:
+            raise DamagedPicture(f"{path.name} is not a readable picture") from error
+
+
+def _read_tiff(path: Path) -> Picture:
+    from roomtrack.drivers.recordings.tiff_file import TiffPictures
+
+    with closing(TiffPictures(path)) as pictures:
+        return pictures.picture(0)
+
+
+def _read_other(path: Path) -> Picture:
+    samples = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
+    if samples is None:
+        raise DamagedPicture
+    check_picture_size(path, samples.shape[1], samples.shape[0])
+    return Picture(samples)
