@@ -22,8 +22,10 @@ HEAD_DEPTH_RATIOS = np.linspace(0.25, 1.6, 2701)
 CENTRE_SPREAD = 0.1
 SKEW_SPREAD = 0.05
 USUAL_ASPECT, LOG_ASPECT_SPREAD = 1.45, 0.25
-USUAL_FOCAL_WIDTHS, LOG_FOCAL_SPREAD = 0.8, 0.7
-CLEARLY_ODDER = 9.0
+USUAL_FOCAL_WIDTHS, LOG_FOCAL_SPREAD = 0.8, 2.0
+IMPOSSIBLE_ODDNESS = 16.0
+UNDER_FLOOR_ODDNESS = 9.0
+"""From far away a camera and its mirror image fit alike, so the one above the floor gets the benefit of the doubt."""
 
 
 def camera_matrix(corners: Sequence[Point], sides_m: Point, foot: Point, head: Point, height_m: float) -> Matrix:
@@ -37,9 +39,11 @@ def camera_matrix(corners: Sequence[Point], sides_m: Point, foot: Point, head: P
     verticals = (np.outer(HEAD_DEPTH_RATIOS, (*head, 1.0)) - (*foot, 1.0)) / (ground[2] * height_m)
     oddness = _oddness(homography, verticals)
     above_floor = np.linalg.solve(homography, verticals.T)[2] < 0
-    best = _deepest_dip(oddness, above_floor)
-    if not above_floor[best] or oddness[best] > np.nanmin(oddness[~above_floor], initial=np.inf) + CLEARLY_ODDER:
+    best = np.nanargmin(oddness + UNDER_FLOOR_ODDNESS * ~above_floor)
+    if not above_floor[best]:
         raise ValueError("these points put the camera under the floor; are foot and head the wrong way round?")
+    if best in (0, len(verticals) - 1) and oddness[best] > IMPOSSIBLE_ODDNESS:
+        raise ValueError("no camera sees the corners like this; check sides_m, or mark a larger rectangle")
     return np.insert(homography, 2, verticals[best], axis=1)
 
 
@@ -75,9 +79,3 @@ def _oddness(homography: Matrix, verticals: Matrix) -> Matrix:
             np.log(focal_x / USUAL_FOCAL_WIDTHS) / LOG_FOCAL_SPREAD,
         )
     return np.asarray(np.square(strays).sum(axis=0))
-
-
-def _deepest_dip(values: Matrix, allowed: NDArray[np.bool_]) -> int:
-    """For a distant camera, shaky clicks can tilt the curve towards an end of the range, where no real camera is."""
-    dips = 1 + np.flatnonzero(allowed[1:-1] & (values[1:-1] <= values[:-2]) & (values[1:-1] <= values[2:]))
-    return int(dips[values[dips].argmin()] if dips.size else np.nanargmin(values))

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from pydantic import ValidationError
@@ -56,9 +58,13 @@ def test_it_agrees_with_a_pinhole_camera(camera):
 @pytest.mark.parametrize("camera", CAMERAS.values(), ids=CAMERAS)
 def test_clicks_a_pixel_off_still_tell_a_cat_from_a_person(camera):
     project, random = pinhole(**camera), np.random.default_rng(0)
-    for _ in range(20):
+    floors = []
+    for _ in range(40):
         shaky = calibration(lambda *point: tuple(project(*point) + random.normal(0, 1 / 640, 2)))
-        floor = FloorSettings(**shaky).fit()
+        with suppress(ValidationError):  # from far away, a pixel can turn the perspective inside out
+            floors.append(FloorSettings(**shaky).fit())
+    assert len(floors) >= 38
+    for floor in floors:
         for place in PLACES_M:
             assert floor.height_m(*project(*place), project(*place, 0.3)[1]) < 0.7
             assert 1.2 < floor.height_m(*project(*place), project(*place, 1.7)[1]) < 2.5
