@@ -4,11 +4,13 @@ from typing import Any
 
 from roomtrack.config.presets import PRESETS
 from roomtrack.config.section import Section, setting
+from roomtrack.config.sections.background import BackgroundSettings
 from roomtrack.config.sections.camera import CameraSettings
 from roomtrack.config.sections.detection import DetectionSettings
 from roomtrack.config.sections.floor import FloorSettings
 from roomtrack.config.sections.metrics import MetricsSettings
 from roomtrack.config.sections.mqtt import MqttSettings
+from roomtrack.config.sections.people import PeopleSettings
 from roomtrack.config.sections.picture import PictureSettings
 from roomtrack.config.sections.room import RoomSettings
 from roomtrack.config.sections.scene import SceneSettings
@@ -42,6 +44,10 @@ class Config(Section):
     camera: CameraSettings = CameraSettings()
 
     detection: DetectionSettings = DetectionSettings()
+
+    people: PeopleSettings = PeopleSettings()
+
+    background: BackgroundSettings = BackgroundSettings()
 
     picture: PictureSettings = PictureSettings()
 

@@ -5,12 +5,20 @@ class DetectionSettings(Section):
     """What counts as foreground."""
 
     threshold: float = setting(
-        8.0,
-        "Smallest colour difference from the background that counts, in L*a*b* units. Lower is more sensitive.",
+        14.0,
+        "Smallest difference from the background that counts, in grey levels of 255. Lower is more sensitive.",
         everyday=True,
-        search=(3, 20),
+        search=(5, 40),
         gt=0,
-        le=100,
+        le=255,
+    )
+    shadow: float = setting(
+        0.35,
+        "Deepest darkening that is taken for a shadow, as a share of the light. Lower is more sensitive.",
+        everyday=True,
+        search=(0, 0.7),
+        ge=0,
+        le=0.9,
     )
     min_area: float = setting(
         0.08,
@@ -18,5 +26,13 @@ class DetectionSettings(Section):
         everyday=True,
         search=(0.02, 1),
         gt=0,
+        le=50,
+    )
+    noise_factor: float = setting(
+        3.0,
+        "How many standard deviations of each pixel's noise add to the threshold. Lower is more sensitive.",
+        everyday=True,
+        search=(1, 8),
+        ge=0,
         le=50,
     )
