@@ -1,0 +1,59 @@
+"""Home Assistant's device discovery: one message that describes the room, its zones and its lines."""
+
+import json
+from importlib.metadata import version
+from typing import Any
+
+from roomtrack.config import Config
+from roomtrack.outputs.slug import slug
+from roomtrack.outputs.topics import Topics
+
+Components = dict[str, dict[str, str]]
+
+OCCUPANCY = {"platform": "binary_sensor", "device_class": "occupancy"}
+COUNT = {"platform": "sensor", "state_class": "measurement", "unit_of_measurement": "people", "icon": "mdi:account"}
+# Totals start from 0 with each run, which this class tells Home Assistant's statistics to expect.
+CROSSINGS = {**COUNT, "state_class": "total_increasing", "icon": "mdi:walk"}
+
+
+class Discovery:
+    def __init__(self, config: Config) -> None:
+        self._topics = Topics(config)
+        self._name = config.name
+        self._id = f"{slug(config.mqtt.topic)}--{slug(config.name)}"
+        self.topic = f"{config.mqtt.discovery_topic}/device/{self._id}/config"
+        self.birth_topic = f"{config.mqtt.discovery_topic}/status"
+        self._components: Components = {}
+        self._add(OCCUPANCY, "Occupancy", self._topics.occupied())
+        self._add(COUNT, "People", self._topics.count())
+        for zone in config.room.zones:
+            self._add(OCCUPANCY, f"{zone.name} occupancy", self._topics.occupied(zone.name))
+            self._add(COUNT, f"{zone.name} people", self._topics.count(zone.name))
+        for line in config.room.lines:
+            for direction in "in", "out":
+                self._add(CROSSINGS, f"{line.name} {direction}", self._topics.crossings(line.name, direction))
+        self.message = self._describe(self._components)
+
+    def removal(self, earlier_message: str | bytes) -> str | None:
+        """The message that removes what an earlier one had and this lacks. Leaving a component out is not enough."""
+        try:
+            earlier = json.loads(earlier_message)["components"]
+            gone = {key: {"platform": earlier[key]["platform"]} for key in earlier if key not in self._components}
+        except (ValueError, LookupError, TypeError):
+            return None
+        return self._describe(self._components | gone) if gone else None
+
+    def _add(self, kind: dict[str, str], name: str, topic: str) -> None:
+        key = topic.removeprefix(f"{self._topics.base}/").replace("/", "_")
+        self._components[key] = {**kind, "name": name, "state_topic": topic, "unique_id": f"{self._id}--{key}"}
+
+    def _describe(self, components: Components) -> str:
+        software = version("roomtrack")
+        message: dict[str, Any] = {
+            "device": {"identifiers": [self._id], "name": self._name, "model": "roomtrack", "sw_version": software},
+            "origin": {"name": "roomtrack", "sw_version": software},
+            "availability": [{"topic": self._topics.status}, {"topic": self._topics.signal}],
+            "availability_mode": "all",
+            "components": components,
+        }
+        return json.dumps(message)
