@@ -41,6 +41,14 @@ class LazyGroup(click.Group):
         command: click.Command = getattr(import_module(f"roomtrack.cli.{COMMANDS[cmd_name].module}"), cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:
+            raise click.NoSuchCommand(error.command_name, possibilities=COMMANDS, ctx=ctx) from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, entry.summary) for name, entry in COMMANDS.items()])
@@ -50,6 +58,11 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except RoomtrackError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+            raise click.ClickException(f"{cause}.") from error
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
 

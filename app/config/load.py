@@ -4,37 +4,65 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-from pydantic import ValidationError
-
-from roomtrack.config.presets import PRESETS
+from roomtrack.config.document import Document, decode, read_bytes
+from roomtrack.config.keys import resolve_key
+from roomtrack.config.overrides import apply_override
+from roomtrack.config.problems import ConfigError
+from roomtrack.config.reading import Reading, read_document
 from roomtrack.config.schema import Config
-from roomtrack.config.tree import Tree, merge, nest
-from roomtrack.errors import RoomtrackError
+from roomtrack.config.tree import KeyPath, Tree, assign, merge
+from roomtrack.config.validation import place_of, validate
 
 
 def load_config(path: str | Path | None = None, *, preset: str | None = None, overrides: Sequence[str] = ()) -> Config:
     """The defaults, then the preset, then the file at `path` if one is given, then `overrides`, each KEY=VALUE."""
-    written = yaml.safe_load(Path(path).read_bytes()) or {} if path else {}
-    typed = nest({key: yaml.safe_load(value) for key, _, value in (text.partition("=") for text in overrides)})
-    values = merge(written, {"preset": preset} if preset else {}, typed)
-    return _validate(merge(nest(PRESETS.get(values.get("preset", ""), {})), values))
+    document = None if path is None else decode(read_bytes(Path(path)), str(path))
+    return build_config(document, preset=preset, overrides=overrides)
+
+
+def build_config(document: Document | None, *, preset: str | None = None, overrides: Sequence[str] = ()) -> Config:
+    reading = read_document(document) if document else Reading()
+    if preset is not None:
+        apply_override(reading, f"preset={preset}", "--preset")
+    for override in overrides:
+        apply_override(reading, override)
+    try:
+        config = validate(reading.values, reading.places)
+        _resolve_cameras(config, reading.places)
+    except ConfigError as error:
+        raise ConfigError(*reading.problems, *error.problems) from None
+    if reading.problems:
+        raise ConfigError(*reading.problems)
+    return config
 
 
 def with_values(config: Config, values: Mapping[str, Any]) -> Config:
     """A validated copy of `config` with these dotted keys changed."""
-    return _validate(merge(config.model_dump(), nest(values)))
+    given = given_values(config)
+    for key, value in values.items():
+        given = assign(given, resolve_key(key, given, "settings")[0], value)
+    return validate(given)
+
+
+def given_values(config: Config) -> Tree:
+    """What came from neither the defaults nor the preset."""
+    return config.model_dump(exclude_unset=True)
 
 
 def camera_configs(config: Config) -> list[Config]:
-    """One whole config for each camera. Without `cameras`, that is `config` itself."""
-    shared = config.model_dump(exclude={"cameras"})
-    return [_validate(merge(shared, camera)) for camera in config.cameras] or [config]
+    """One whole config for each entry of `cameras`, in order. With no entries, that is `config` itself."""
+    return _resolve_cameras(config, {}) or [config]
 
 
-def _validate(values: Tree) -> Config:
-    try:
-        return Config.model_validate(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise RoomtrackError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+def _resolve_cameras(config: Config, places: Mapping[KeyPath, str]) -> list[Config]:
+    shared = given_values(config) | {"cameras": ()}
+    cameras: dict[str, Config] = {}
+    for index, entry in enumerate(config.cameras):
+        path = ("cameras", index)
+        if entry.get("cameras"):
+            raise ConfigError(f"{place_of((*path, 'cameras'), places)}a camera cannot hold more cameras.")
+        camera = validate(merge(shared, entry), places, path)
+        if camera.name in cameras:
+            raise ConfigError(f"{place_of((*path, 'name'), places)}each camera needs a name of its own.")
+        cameras[camera.name] = camera
+    return list(cameras.values())

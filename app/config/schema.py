@@ -1,8 +1,11 @@
 """The whole config: one section per component."""
 
-from typing import Any
+from typing import Any, Self
+
+from pydantic import ModelWrapValidatorHandler, field_validator, model_validator
 
 from roomtrack.config.presets import PRESETS
+from roomtrack.config.ranking import validate_over
 from roomtrack.config.section import Section, setting
 from roomtrack.config.sections.background import BackgroundSettings
 from roomtrack.config.sections.camera import CameraSettings
@@ -23,6 +26,7 @@ class Config(Section):
         "The camera or recording, such as /dev/video0, genicam://, rtsp://host/path or walk.tif. Empty finds a camera.",
         everyday=True,
         restart=True,
+        repr=False,
     )
     name: str = setting(
         "room",
@@ -39,6 +43,7 @@ class Config(Section):
         (),
         "Several cameras: each has a name, a source, and any settings that differ from the rest of this file.",
         max_length=256,
+        repr=False,
     )
 
     camera: CameraSettings = CameraSettings()
@@ -62,3 +67,16 @@ class Config(Section):
     tuio: TuioSettings = TuioSettings()
 
     metrics: MetricsSettings = MetricsSettings()
+
+    @field_validator("preset")
+    @classmethod
+    def _known_preset(cls, name: str | None) -> str | None:
+        if name is not None and name not in PRESETS:
+            raise ValueError(f"should be {', '.join(PRESETS)} or empty")
+        return name
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _start_from_preset(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        preset = PRESETS.get(str(given.get("preset"))) if isinstance(given, dict) else None
+        return validate_over(preset, given, validate) if preset else validate(given)

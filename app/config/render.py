@@ -1,0 +1,70 @@
+"""Values as YAML text that any reader takes the same way."""
+
+import re
+from typing import Any
+
+import yaml
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from roomtrack.config.scalars import BOOLEANS, NULLS, SWITCHES
+
+_NEEDS_NO_QUOTES = re.compile(r"([^\W\d]|/)([\w./ -]*[\w./-])?")
+_SPECIAL_WORDS = {*NULLS, *BOOLEANS, *SWITCHES, "y", "n"}
+
+
+def plain(value: Any) -> Any:
+    """`value` as lists, dictionaries and scalars. A section, such as a zone, keeps only what is not its default."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return to_jsonable_python(value, fallback=lambda array: array.tolist())
+
+
+def inline(value: Any) -> str:
+    """A plain value on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{inline(key)}: {inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    if isinstance(value, str) and _NEEDS_NO_QUOTES.fullmatch(value) and value.lower() not in _SPECIAL_WORDS:
+        return value
+    style = '"' if isinstance(value, str) else None
+    return yaml.safe_dump(value, default_style=style, allow_unicode=True, width=1 << 30).partition("\n")[0]
+
+
+def needs_lines(value: Any) -> bool:
+    """Sections, and lists of sections or of polygons, read better with a line for each."""
+    if isinstance(value, list):
+        return any(isinstance(item, dict) or (isinstance(item, list) and _is_nested(item)) for item in value)
+    return isinstance(value, dict) and bool(value)
+
+
+def entry_lines(name: str, value: Any) -> list[str]:
+    if needs_lines(value):
+        return [f"{inline(name)}:", *(f"  {line}" for line in block_lines(value))]
+    return [f"{inline(name)}:" if value is None else f"{inline(name)}: {inline(value)}"]
+
+
+def item_lines(value: Any) -> list[str]:
+    first, *rest = block_lines(value) if isinstance(value, dict) and value else [inline(value)]
+    return [f"- {first}", *(f"  {line}" for line in rest)]
+
+
+def block_lines(value: dict[str, Any] | list[Any]) -> list[str]:
+    if isinstance(value, dict):
+        return [line for name, item in value.items() for line in entry_lines(name, item)]
+    return [line for item in value for line in item_lines(item)]
+
+
+def commented_default(name: str, default: Any) -> str:
+    """How a new config shows a setting that is not in use. Removing the '#' leaves it lined up."""
+    value = plain(default)
+    return f"#{name}:" if value is None else f"#{name}: {inline(value)}"
+
+
+def _is_nested(items: list[Any]) -> bool:
+    return any(isinstance(item, list | dict) for item in items)
