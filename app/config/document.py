@@ -17,7 +17,7 @@ MAX_VALUES = 100_000
 
 BYTE_ORDER_MARK = "\ufeff"
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_UNPRINTABLE = re.compile("[^\t\n\r\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]")
+UNPRINTABLE = re.compile("[^\t\n\r\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff]")
 _BLANK_BEFORE_COMMENT = re.compile(r"^[ \t\xa0]+(?=#|\r?$)", re.MULTILINE)
 
 
@@ -90,7 +90,7 @@ class _Parser:
 
     def parse(self) -> Node:
         text = self._document.text
-        if bad := _UNPRINTABLE.search(text):
+        if bad := UNPRINTABLE.search(text):
             line = text.count("\n", 0, bad.start()) + 1
             self._fail(line, f"an invisible character, U+{ord(bad[0]):04X}. Retype the line, and save as UTF-8.")
         try:

@@ -13,7 +13,7 @@ from roomtrack.config.problems import ConfigError, dotted
 from roomtrack.config.scalars import NULLS, read_scalar
 from roomtrack.config.schema import Config
 from roomtrack.config.shape import Shape, shape_of
-from roomtrack.config.syntax import NO_SPACE
+from roomtrack.config.syntax import NO_BREAK_SPACE, NO_SPACE
 from roomtrack.config.tree import KeyPath, Tree
 
 MERGE_KEY = "<<"
@@ -95,7 +95,7 @@ class Reader:
             raise self._error(node, path, advice)
         if node.empty and NoneType not in shape.scalars and str not in shape.scalars:
             raise self._error(node, path, "has no value. Give one, or remove the line to get the default.")
-        return read_scalar(node.text, shape, quoted=node.quoted)
+        return read_scalar(node.text if node.quoted else node.text.strip(), shape, quoted=node.quoted)
 
     def _refuse_misreading(self, node: Node, shape: Shape, path: KeyPath) -> None:
         """Valid YAML that is unlikely to be what the writer meant."""
@@ -120,8 +120,8 @@ class Reader:
 
 def unknown_setting(name: str, shape: Shape, path: KeyPath) -> str:
     """What the writer probably meant by `name`."""
-    if name.startswith("\xa0"):
-        return "indented with no-break spaces, as when pasted from a web page. Retype them."
+    if "\xa0" in name:
+        return NO_BREAK_SPACE
     if name in settings():
         return f"write {name} as '{name.rpartition('.')[2]}:', indented under '{name.partition('.')[0]}:'."
     unknown = f"unknown setting '{dotted((*path, name))}'."

@@ -1,5 +1,6 @@
 """Values as YAML text that any reader takes the same way."""
 
+import json
 import re
 from typing import Any
 
@@ -7,6 +8,7 @@ import yaml
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from roomtrack.config.document import UNPRINTABLE
 from roomtrack.config.scalars import BOOLEANS, NULLS, SWITCHES
 
 _NEEDS_NO_QUOTES = re.compile(r"([^\W\d]|/)([\w./ -]*[\w./-])?")
@@ -32,8 +34,9 @@ def inline(value: Any) -> str:
         return "[" + ", ".join(map(inline, value)) + "]"
     if isinstance(value, str) and _NEEDS_NO_QUOTES.fullmatch(value) and value.lower() not in _SPECIAL_WORDS:
         return value
-    style = '"' if isinstance(value, str) else None
-    return yaml.safe_dump(value, default_style=style, allow_unicode=True, width=1 << 30).partition("\n")[0]
+    if isinstance(value, str):
+        return UNPRINTABLE.sub(lambda letter: f"\\u{ord(letter[0]):04x}", json.dumps(value, ensure_ascii=False))
+    return yaml.safe_dump(value).partition("\n")[0]
 
 
 def needs_lines(value: Any) -> bool:

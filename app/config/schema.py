@@ -15,7 +15,7 @@ from roomtrack.config.sections.metrics import MetricsSettings
 from roomtrack.config.sections.mqtt import MqttSettings
 from roomtrack.config.sections.people import PeopleSettings
 from roomtrack.config.sections.picture import PictureSettings
-from roomtrack.config.sections.room import RoomSettings
+from roomtrack.config.sections.room import Name, RoomSettings
 from roomtrack.config.sections.scene import SceneSettings
 from roomtrack.config.sections.tuio import TuioSettings
 
@@ -28,13 +28,11 @@ class Config(Section):
         restart=True,
         repr=False,
     )
-    name: str = setting(
+    name: Name = setting(
         "room",
         "What results, events and Home Assistant call this camera.",
         everyday=True,
         restart=True,
-        min_length=1,
-        max_length=100,
     )
     preset: str | None = setting(
         None, f"A set of values to start from: {', '.join(PRESETS)}. Empty is the defaults.", everyday=True

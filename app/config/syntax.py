@@ -5,10 +5,12 @@ import re
 import yaml
 
 NO_SPACE = "a colon and a space must follow the name, as in 'threshold: 8'."
+NO_BREAK_SPACE = "has no-break spaces, as when pasted from a web page. Retype the spaces."
 
 _LINE_HINTS = (
     (r"^ *\t", "indented with a tab. YAML needs spaces: use two for each level."),
-    (r"^ *\xa0", "indented with no-break spaces, as when pasted from a web page. Retype them."),
+    (r"^ *([\w-]+:)?\xa0", NO_BREAK_SPACE),
+    (r"^```", "remove this line, and its partner at the end. They are Markdown, not YAML."),
     (r"^ *[\w.]+(:[^\s]| *=| +[^\s:]|\s*$)", NO_SPACE),
     (r'^[^#]*"[^"]*\\', "a backslash between double quotes. Use single quotes."),
     (r"^ *(- )?\w+: +([@`%,|>*&!]|[^\s\"'\[{#][^#]*:(\s|$))", "put this value in quotes."),

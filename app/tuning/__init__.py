@@ -1,0 +1,1 @@
+"""`roomtrack tune`: search for the settings that score best on a user's own recordings."""
