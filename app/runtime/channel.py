@@ -16,7 +16,7 @@ class Channel(Generic[T]):
         self.capacity = capacity
         self._batch = batch
         self._items: deque[T] = deque()
-        self._closed = False
+        self.closed = False
         self._lock = threading.Lock()
         self._filled = threading.Condition(self._lock)
         self._emptied = threading.Condition(self._lock)
@@ -24,9 +24,9 @@ class Channel(Generic[T]):
     def put(self, item: T, wait: bool = True) -> bool:
         """Add `item`. False if the channel is closed, or if it is full and we may not `wait`."""
         with self._lock:
-            while wait and len(self._items) >= self.capacity and not self._closed:
+            while wait and len(self._items) >= self.capacity and not self.closed:
                 self._emptied.wait()
-            if self._closed or len(self._items) >= self.capacity:
+            if self.closed or len(self._items) >= self.capacity:
                 return False
             self._items.append(item)
             if len(self._items) == self._batch:
@@ -36,7 +36,7 @@ class Channel(Generic[T]):
     def take(self, wait: bool = True) -> T | None:
         """The oldest item. None once the channel is closed and empty, or if it is empty and we may not `wait`."""
         with self._lock:
-            while wait and not self._items and not self._closed:
+            while wait and not self._items and not self.closed:
                 self._filled.wait(BATCH_WAIT_S if self._batch > 1 else None)
             if not self._items:
                 return None
@@ -48,7 +48,7 @@ class Channel(Generic[T]):
     def close(self, discard: bool = False) -> None:
         """Accept nothing more. What is waiting can still be taken, unless we `discard` it."""
         with self._lock:
-            self._closed = True
+            self.closed = True
             if discard:
                 self._items.clear()
             self._filled.notify_all()

@@ -1,0 +1,23 @@
+"""--record: the frames that the tracker saw."""
+
+from pathlib import Path
+
+from roomtrack.config import Config
+from roomtrack.drivers.frame import Frame, Source
+from roomtrack.drivers.recorder import Recorder
+from roomtrack.model import Result
+
+
+class RecordOutput:
+    def __init__(self, path: Path, config: Config, source: Source) -> None:
+        size = config.picture.width, config.picture.height
+        self._recorder = Recorder(path, size, rate_hz=source.rate_hz, live=source.live)
+
+    def write(self, frame: Frame, result: Result) -> None:
+        self._recorder.write(frame)
+
+    def reconfigure(self, config: Config) -> None:
+        pass
+
+    def close(self) -> None:
+        self._recorder.close()

@@ -1,0 +1,194 @@
+"""One camera's threads, around the synchronous core.
+
+source ─▶ capture ─▶ ring ─▶ segmentation ─▶ tracker ─▶ outputs
+                                  ▲            │  └───▶ `latest`, for the window
+                                  └── turns ───┘
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from roomtrack.config import Config
+from roomtrack.drivers.frame import Frame, Signal
+from roomtrack.drivers.reduce import reduce_image
+from roomtrack.errors import RoomtrackError
+from roomtrack.model import Result
+from roomtrack.outputs.health import Health
+from roomtrack.outputs.output import Output
+from roomtrack.pipeline import FEEDBACK_LAG, Segmented, Tracker
+from roomtrack.runtime.feed import Arrival, Feed
+from roomtrack.runtime.playback import Playback
+from roomtrack.runtime.ring import Ring, Slot
+from roomtrack.runtime.writer import Writer
+
+log = logging.getLogger(__name__)
+
+SLOTS = 8
+"""A camera is never more than this many frames behind."""
+FLAT_OUT_SLOTS = 64
+FLAT_OUT_BYTES = 16 << 20
+
+
+class Shown(NamedTuple):
+    arrival: Arrival
+    result: Result
+
+
+class Camera:
+    """A camera or recording being tracked. An error in any of its threads stops them all, and is kept in `error`.
+
+    With `full_pictures`, the window and outputs get the source's own pictures, and otherwise ones at the working size.
+    """
+
+    def __init__(self, config: Config, feed: Feed, *, full_pictures: bool = False) -> None:
+        self.config, self.feed = config, feed
+        self.playback = feed if isinstance(feed, Playback) else None
+        self.health = Health()
+        self.latest: Shown | None = None
+        self.explain = False
+        self.error: BaseException | None = None
+        self.elapsed_s = 0.0
+        self._full_pictures = full_pictures
+        self._size = config.picture.width, config.picture.height
+        self._flat_out = self.playback is not None and not self.playback.paced
+        slots = SLOTS
+        if self._flat_out and not full_pictures:
+            slots = max(SLOTS, min(FLAT_OUT_SLOTS, FLAT_OUT_BYTES // (3 * self._size[0] * self._size[1])))
+        self._batch = slots // 2 if self._flat_out else 1
+        self._ring = Ring(slots, self._size, feed.source.live, self._batch)
+        self._tracker = Tracker(config)
+        self._segmented: SimpleQueue[tuple[Tracker, Segmented, Slot] | None] = SimpleQueue()
+        self._turns: SimpleQueue[None] = SimpleQueue()
+        self._writer = Writer((), config, self.health, feed.source.live, self._batch)
+        self._threads: dict[str, threading.Thread] = {}
+
+    @property
+    def name(self) -> str:
+        return self.config.name
+
+    @property
+    def running(self) -> bool:
+        return "outputs" in self._threads and self._threads["outputs"].is_alive()
+
+    def prepare(self) -> None:
+        self._tracker.prepare()
+
+    def start(self, outputs: Sequence[Output] = ()) -> None:
+        """Take over the source and `outputs`, and close them at the end."""
+        self._writer = Writer(outputs, self.config, self.health, self.feed.source.live, self._batch)
+        self._started_at = time.perf_counter()
+        for _ in range(FEEDBACK_LAG):
+            self._turns.put(None)
+        self._spawn("outputs", self._writer.run, then=self._note_end)
+        self._spawn("tracker", self._track_frames, then=self._writer.finish)
+        self._spawn("segmentation", self._segment_frames, then=lambda: self._segmented.put(None))
+        self._spawn("capture", self._capture, then=self._ring.close)
+
+    def reconfigure(self, config: Config) -> None:
+        self.config = self._writer.config = config
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Have a paused replay track its frame again, so that a change shows."""
+        if self.playback and self.playback.paused:
+            self.playback.skip(0)
+
+    def stop(self) -> None:
+        """Track nothing more. What has been tracked is still written."""
+        self.feed.stop()
+        self._ring.close(discard=True)
+        self._turns.put(None)
+
+    def fail(self, error: BaseException) -> None:
+        self.error = self.error or error
+        self.stop()
+
+    def wait(self, timeout_s: float) -> bool:
+        """Wait for the outputs to be complete and the source closed. True if they are."""
+        deadline = time.monotonic() + timeout_s
+        for thread in self._threads.values():
+            thread.join(max(0, deadline - time.monotonic()))
+        return not any(thread.is_alive() for thread in self._threads.values())
+
+    def _spawn(self, role: str, work: Callable[[], None], then: Callable[[], None]) -> None:
+        def run() -> None:
+            try:
+                work()
+            except RoomtrackError as error:
+                self.fail(error)
+            except Exception as error:
+                log.exception("%s: the %s thread hit a bug", self.name, role)
+                self.fail(RoomtrackError(f"the {role} thread failed: {error!r}"))
+            finally:
+                then()
+
+        # A daemon, so that a driver stuck in the kernel cannot keep the process alive.
+        self._threads[role] = threading.Thread(target=run, name=f"{self.name} {role}", daemon=True)
+        self._threads[role].start()
+
+    def _note_end(self) -> None:
+        self.elapsed_s = time.perf_counter() - self._started_at
+
+    def _capture(self) -> None:
+        with self.feed.source:
+            for arrival in self.feed:
+                small = arrival.frame
+                size = small.image.shape[1], small.image.shape[0]
+                if size != self._size:
+                    image = reduce_image(small.image, self._size)
+                    small = Frame(image, small.time, small.signal, small.source_size or size, small.missed)
+                if not self._full_pictures:
+                    arrival.frame = small
+                if not self._ring.put(small, arrival):
+                    return
+                self.health.missed += small.missed
+                self.health.dropped = self._ring.dropped
+
+    def _segment_frames(self) -> None:
+        config = self._tracker.config
+        while True:
+            self._turns.get()
+            slot = self._ring.take()
+            if slot is None:
+                return
+            assert slot.frame and slot.arrival
+            if slot.arrival.fresh:
+                self._tracker = Tracker(config)
+            if config is not self.config:
+                config = self.config
+                self._tracker.reconfigure(config)
+            self._tracker.explain = self.explain and slot.arrival.shown
+            work = self._tracker, self._tracker.segment(slot.frame), slot
+            if self._flat_out:
+                # Flat out, waking the other worker for each frame costs more than the overlap saves.
+                self._track(*work)
+            else:
+                self._segmented.put(work)
+
+    def _track_frames(self) -> None:
+        while work := self._segmented.get():
+            self._track(*work)
+
+    def _track(self, tracker: Tracker, segmented: Segmented, slot: Slot) -> None:
+        result, arrival = tracker.track(segmented), slot.arrival
+        assert arrival
+        self._ring.release(slot)
+        self._turns.put(None)
+        if arrival.position is not None:
+            result.index = arrival.lap_start + arrival.position
+        if result.signal is not self.health.signal:
+            self._announce(result.signal)
+        self.health.count(result, time.perf_counter() - arrival.clock_s)
+        if arrival.shown:
+            self.latest = Shown(arrival, result)
+        self._writer.put(arrival.frame, result)
+
+    def _announce(self, signal: Signal) -> None:
+        if signal is Signal.OK:
+            log.info("%s: the picture is back", self.name)
+        else:
+            log.warning("%s: %s, so the room is unknown", self.name, signal)
