@@ -24,7 +24,7 @@ def paths_for_camera(paths: OutputPaths, name: str, many: bool) -> OutputPaths:
     safe_name = re.sub(r"[^\w-]", "_", name)
     named = {}
     for option, path in paths.items():
-        if many and NAME not in str(path) and not _is_stream(path):
+        if many and NAME not in str(path) and not is_stream(path):
             path = path.parent / f"{path.stem}-{NAME}{path.suffix}"
         named[option] = Path(str(path).replace(NAME, safe_name)).expanduser()
     return named
@@ -38,7 +38,7 @@ def check_outputs(cameras: Iterable[OutputPaths], inputs: Iterable[Path]) -> Non
         _check_writable(path)
         other = writers.get(_identity(path))
         # Events name their camera, so cameras can share a pipe.
-        if other and not (other == option == "events" and _is_stream(path)) and path != Path(os.devnull):
+        if other and not (other == option == "events" and is_stream(path)) and path != Path(os.devnull):
             whose = "another camera" if other == option else f"--{other}"
             raise RoomtrackError(f"--{option} and {whose} would both write {path}: give each its own file")
         writers[_identity(path)] = option
@@ -54,7 +54,7 @@ def claimed(paths: OutputPaths) -> Iterator[None]:
     with ExitStack() as locks:
         try:
             # A recording needs no lock, since it is never opened over an existing file.
-            for path in (path for option, path in paths.items() if option != "record" and not _is_stream(path)):
+            for path in (path for option, path in paths.items() if option != "record" and not is_stream(path)):
                 made += [] if os.path.lexists(path) else [path]
                 locks.callback(os.close, _lock(path))
             yield
@@ -85,7 +85,7 @@ def _lock(path: Path) -> int:
 
 
 def _check_kind(option: str, path: Path) -> None:
-    if option not in TEXT_OPTIONS and _is_stream(path):
+    if option not in TEXT_OPTIONS and is_stream(path):
         raise RoomtrackError(f"--{option} needs an ordinary file, which {path} is not")
     if option == "video" and path.suffix.lower() not in VIDEO_CODECS:
         raise RoomtrackError(f"--video {path}: the name must end in one of {', '.join(VIDEO_CODECS)}")
@@ -104,7 +104,7 @@ def _check_writable(path: Path) -> None:
         raise RoomtrackError(f"cannot write {path}: permission denied")
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     with suppress(OSError):
         return path == STANDARD_OUTPUT or path.is_fifo() or path.is_char_device()
     return False

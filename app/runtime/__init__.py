@@ -1,1 +1,1 @@
-"""The threads around the core, and the sources that feed them."""
+"""Threads, clocks and files around the synchronous core."""

@@ -8,7 +8,9 @@ source ─▶ capture ─▶ ring ─▶ segmentation ─▶ tracker ─▶ outp
 import logging
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -50,7 +52,7 @@ class Camera:
         self.health = Health()
         self.latest: Shown | None = None
         self.explain = False
-        self.error: BaseException | None = None
+        self.error: str | None = None
         self.elapsed_s = 0.0
         self._full_pictures = full_pictures
         self._size = config.picture.width, config.picture.height
@@ -103,10 +105,6 @@ class Camera:
         self._ring.close(discard=True)
         self._turns.put(None)
 
-    def fail(self, error: BaseException) -> None:
-        self.error = self.error or error
-        self.stop()
-
     def wait(self, timeout_s: float) -> bool:
         """Wait for the outputs to be complete and the source closed. True if they are."""
         deadline = time.monotonic() + timeout_s
@@ -118,11 +116,11 @@ class Camera:
         def run() -> None:
             try:
                 work()
-            except RoomtrackError as error:
-                self.fail(error)
             except Exception as error:
-                log.exception("%s: the %s thread hit a bug", self.name, role)
-                self.fail(RoomtrackError(f"the {role} thread failed: {error!r}"))
+                self.error = self.error or _as_message(error, role)
+                # What was read before a source failed is still worth tracking.
+                if role != "capture":
+                    self.stop()
             finally:
                 then()
 
@@ -192,3 +190,10 @@ class Camera:
             log.info("%s: the picture is back", self.name)
         else:
             log.warning("%s: %s, so the room is unknown", self.name, signal)
+
+
+def _as_message(error: Exception, role: str) -> str:
+    if isinstance(error, RoomtrackError):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"the {role} thread failed at {Path(place.filename).name}:{place.lineno}: {error!r}"

@@ -17,6 +17,11 @@ LATEST_S = 0.25
 """A replay that falls further behind than this carries on from there, and does not rush to catch up."""
 
 
+def frames_to_play(source: Source, duration_s: float | None, loop: bool = False) -> int | None:
+    count = min(math.inf if loop else source.frame_count or math.inf, (duration_s or math.inf) * source.rate_hz)
+    return math.ceil(count) if math.isfinite(count) else None
+
+
 class Playback(Feed):
     """The capture thread iterates; any other thread may steer."""
 
@@ -47,10 +52,7 @@ class Playback(Feed):
 
     @property
     def length(self) -> int | None:
-        """How many frames will be played, if that is known."""
-        count = math.inf if self.loop else self.source.frame_count or math.inf
-        count = min(count, self._duration_s * self.source.rate_hz)
-        return math.ceil(count) if math.isfinite(count) else None
+        return frames_to_play(self.source, self._duration_s, self.loop)
 
     def pause(self, paused: bool) -> None:
         with self._steered:

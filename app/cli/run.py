@@ -1,0 +1,94 @@
+"""`roomtrack run` and `roomtrack demo`."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import click
+
+from roomtrack.cli.options import DEFAULT_FILE, F, config_options
+
+FILES = {
+    "tracks": "Write MOTChallenge rows, in the source's pixels. - is standard output.",
+    "masks": "Write the foreground as a TIFF stack.",
+    "video": "Write the annotated picture, as .mp4, .mkv, .mov, .avi or .webm.",
+    "record": "Record the frames as a TIFF stack that replays exactly.",
+    "events": "Write events as JSON Lines. - is standard output.",
+}
+SERVICES = {
+    "mqtt": ("mqtt.url", "URL", "Publish to an MQTT broker, for Home Assistant."),
+    "tuio": ("tuio.address", "HOST:PORT", "Send people as TUIO 1.1."),
+    "metrics": ("metrics.address", "[HOST:]PORT", "Serve Prometheus metrics."),
+}
+
+
+def _a_number(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("nan is not a number of seconds.")
+    return value
+
+
+def run_options(command: F) -> F:
+    seconds = click.FloatRange(0, min_open=True)
+    options: list[Callable[[F], F]] = [
+        config_options,
+        click.option("--headless", is_flag=True, help="No window. A recording then plays as fast as it can."),
+        click.option("--realtime", is_flag=True, help="Play a recording at its own rate, even with no window."),
+        click.option("--loop", is_flag=True, help="Play a recording again and again."),
+        click.option("--duration", type=seconds, callback=_a_number, metavar="SECONDS", help="Stop after this long."),
+        *(
+            click.option(f"--{name}", type=click.Path(path_type=Path, readable=False), metavar="FILE", help=text)
+            for name, text in FILES.items()
+        ),
+        *(click.option(f"--{name}", metavar=form, help=text) for name, (_, form, text) in SERVICES.items()),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@click.option("--camera", "cameras", multiple=True, metavar="NAME", help="Only this one of the config's cameras.")
+@run_options
+def run(sources: tuple[str, ...], cameras: tuple[str, ...], **given: Any) -> None:
+    """Track people from a camera or a recording.
+
+    SOURCE is a TIFF stack, a folder or quoted pattern of frames, a video, /dev/video0, genicam:// or rtsp://host/path.
+    With none, it is what the config names, or else the camera that is found. With several, each writes its own files:
+    put {name} in a FILE to say where. In the window, h lists the keys.
+    """
+    _track(sources, cameras, given)
+
+
+@click.command()
+@click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Another take of the scene.")
+@run_options
+def demo(seed: int, **given: Any) -> None:
+    """Track people in a built-in room, with no hardware. In the window, h lists the keys."""
+    _track(("demo",), (), given, seed)
+
+
+def _track(sources: tuple[str, ...], cameras: tuple[str, ...], given: dict[str, Any], seed: int | None = None) -> None:
+    from roomtrack.view.display import display_problem
+
+    # The display is tried while numba loads.
+    with ThreadPoolExecutor(1) as background:
+        trial = None if given["headless"] else background.submit(display_problem)
+        from roomtrack.runtime.job import Options, plan_jobs
+        from roomtrack.runtime.settings import LiveSettings
+        from roomtrack.view.watching import watch
+
+    services = [_as_override(key, given[name]) for name, (key, _, _) in SERVICES.items() if given[name] is not None]
+    settings = LiveSettings(given["config_path"], DEFAULT_FILE, given["preset"], [*services, *given["overrides"]])
+    paths = {name: given[name] for name in FILES if given[name] is not None}
+    jobs = plan_jobs(settings.config, sources, cameras, paths, seed)
+    options = Options(not given["headless"], given["realtime"], given["loop"], given["duration"])
+    watch(jobs, options, settings, trial.result() if trial else None)
+
+
+def _as_override(key: str, text: str) -> str:
+    """--set reads YAML, so the text is quoted to stay as it was typed."""
+    return f"{key}='{text.replace(chr(39), chr(39) * 2)}'"

@@ -1,0 +1,68 @@
+"""--video: the annotated picture."""
+
+import os
+from pathlib import Path
+
+import cv2
+
+from roomtrack.config import Config
+from roomtrack.drawing.painter import Painter, canvas_size
+from roomtrack.drivers.frame import Frame, Size, Source
+from roomtrack.errors import RoomtrackError
+from roomtrack.model import Result
+from roomtrack.outputs.paths import VIDEO_CODECS
+
+LONGEST_HOLD_S = 1.0
+SLOWEST_HZ, FASTEST_HZ = 0.1, 240.0
+
+
+class VideoOutput:
+    """The first frame sets the video's size. A camera's frames are repeated or left out, so that it keeps time."""
+
+    def __init__(self, path: Path, config: Config, source: Source) -> None:
+        self._path, self._config, self._source = path, config, source
+        self._painter = Painter()
+        self._writer = cv2.VideoWriter()
+        self._size: Size | None = None
+        self._rate_hz = 0.0
+        self._written_to_s: float | None = None
+
+    def write(self, frame: Frame, result: Result) -> None:
+        self._size = self._size or self._open(result.size)
+        picture = self._painter.paint(frame, result, self._config, self._size)
+        for _ in range(self._copies(frame.time) if self._source.live else 1):
+            if not self._writer.write(picture):
+                raise self._failure()
+
+    def reconfigure(self, config: Config) -> None:
+        self._config = config
+
+    def close(self) -> None:
+        self._writer.release()
+
+    def _open(self, source_size: Size) -> Size:
+        size = canvas_size(source_size, self._config.window.height)
+        self._rate_hz = min(max(self._source.rate_hz, SLOWEST_HZ), FASTEST_HZ)
+        codec = cv2.VideoWriter.fourcc(*VIDEO_CODECS[self._path.suffix.lower()])
+        # FFmpeg would take a relative name with a colon in it for an address.
+        if not self._writer.open(str(self._path.absolute()), cv2.CAP_FFMPEG, codec, self._rate_hz, size):
+            raise self._failure()
+        return size
+
+    def _copies(self, time: float) -> int:
+        if self._written_to_s is None or abs(time - self._written_to_s) > LONGEST_HOLD_S:
+            self._written_to_s = time
+        copies = max(0, round((time - self._written_to_s) * self._rate_hz) + 1)
+        self._written_to_s += copies / self._rate_hz
+        return copies
+
+    def _failure(self) -> RoomtrackError:
+        """OpenCV gives no cause, so ask the disk for one more byte."""
+        try:
+            with self._path.open("ab", buffering=0) as file:
+                length = file.tell()
+                file.write(b"\0")
+                os.truncate(self._path, length)
+        except OSError as error:
+            return RoomtrackError(f"cannot write {self._path}: {error.strerror}")
+        return RoomtrackError(f"cannot write {self._path}: FFmpeg could not encode it")

@@ -1,0 +1,83 @@
+"""What a command asks for: which cameras or recordings to track, and how."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from roomtrack.config import Config, camera_configs, with_values
+from roomtrack.drivers.frame import Source
+from roomtrack.errors import RoomtrackError
+from roomtrack.outputs.paths import OutputPaths, paths_for_camera
+from roomtrack.runtime import sources
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    window: bool = False
+    realtime: bool = False
+    loop: bool = False
+    duration_s: float | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """One camera or recording."""
+
+    config: Config
+    entry: int | None = None
+    """Its place in the config's `cameras`."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """Its source and name, where the command line gives them."""
+    paths: OutputPaths = field(default_factory=dict)
+    demo_seed: int | None = None
+    """Set for the built-in room, which no SOURCE can name."""
+
+    def open(self) -> Source:
+        if self.demo_seed is not None:
+            from roomtrack.drivers.demo import DemoRoom, tour
+
+            return DemoRoom(tour(self.demo_seed))
+        return sources.open(self.config.source, self.config)
+
+    def settings_from(self, whole: Config, cameras: Sequence[Config]) -> Config:
+        """This job's part of a config, given with its `camera_configs`."""
+        config = whole if self.entry is None else cameras[self.entry]
+        return with_values(config, {**self.values, "cameras": ()}) if self.values else config
+
+    def key_in_file(self, key: str) -> str:
+        return key if self.entry is None else f"cameras.{self.entry}.{key}"
+
+
+def plan_jobs(config: Config, typed: Sequence[str], chosen: Sequence[str], paths: OutputPaths, demo_seed: int | None = None) -> list[Job]:
+    """A job for each source `typed`, or else for each of the config's cameras, or for those `chosen` by name."""
+    cameras = camera_configs(config)
+    entries = _entries(config, cameras, chosen)
+    if not typed:
+        jobs = [Job(config, entry) for entry in entries]
+    elif len(chosen) > 1:
+        raise RoomtrackError("with a SOURCE, give at most one --camera, whose settings it will use")
+    else:
+        names = [{"name": name} for name in _names(typed)] if len(typed) > 1 else [{}]
+        entry = entries[0] if chosen else None
+        jobs = [Job(config, entry, {"source": source} | name, {}, demo_seed) for source, name in zip(typed, names, strict=True)]
+    jobs = [replace(job, config=job.settings_from(config, cameras)) for job in jobs]
+    return [replace(job, paths=paths_for_camera(paths, job.config.name, len(jobs) > 1)) for job in jobs]
+
+
+def _entries(config: Config, cameras: Sequence[Config], chosen: Sequence[str]) -> list[int | None]:
+    known = {camera.name: index if config.cameras else None for index, camera in enumerate(cameras)}
+    for name in chosen:
+        if name not in known:
+            raise RoomtrackError(f"--camera {name}: the config has only {', '.join(known)}")
+    return [known[name] for name in dict.fromkeys(chosen or known)]
+
+
+def _names(typed: Sequence[str]) -> list[str]:
+    """Each file's name, or else its folder's, or else a number too. An address is not used: it may hold a password."""
+    paths = [Path("camera" if "://" in source else source).absolute() for source in typed]
+    stems = [path.stem[:80] or "camera" for path in paths]
+    folders = [path.parent.name[:80] or "camera" for path in paths]
+    for names in (stems, folders):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{stem}-{number}" for number, stem in enumerate(stems, 1)]

@@ -1,0 +1,118 @@
+"""A run from start to finish: every camera's source, checks, kernels and outputs, in the order that loses nothing."""
+
+import gc
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from roomtrack.drivers.frame import Source
+from roomtrack.errors import RoomtrackError
+from roomtrack.outputs.paths import check_outputs, claimed
+from roomtrack.runtime.camera import Camera
+from roomtrack.runtime.feed import Feed
+from roomtrack.runtime.interrupts import Interruption, ending_at_once, handled_by
+from roomtrack.runtime.job import Job, Options
+from roomtrack.runtime.playback import Playback
+from roomtrack.runtime.wiring import open_outputs
+
+log = logging.getLogger(__name__)
+
+SOURCE_PATIENCE_S = 0.6
+OUTPUT_PATIENCE_S = 5.0
+
+
+class Session:
+    """Cameras that are running. The main thread asks `active` until it is False, or until the user has had enough."""
+
+    def __init__(self, jobs: dict[Camera, Job]) -> None:
+        self.jobs = jobs
+        self.cameras = list(jobs)
+        self.interruption = Interruption()
+        self._reported: set[Camera] = set()
+
+    def active(self) -> bool:
+        running = any(camera.running for camera in self.cameras)
+        self._report_failures()
+        return running and not self.interruption.happened
+
+    def wait(self, timeout_s: float) -> None:
+        """Sleep, but not past the end of the last camera."""
+        for camera in self.cameras:
+            if camera.running:
+                camera.wait(timeout_s)
+                return
+
+    def finish(self) -> None:
+        for camera in self.cameras:
+            camera.stop()
+        stopped_at = time.monotonic()
+        for camera in self.cameras:
+            camera.wait(stopped_at + SOURCE_PATIENCE_S - time.monotonic())
+            while camera.running and time.monotonic() < stopped_at + OUTPUT_PATIENCE_S:
+                camera.wait(0.05)
+            if camera.running:
+                camera.error = camera.error or f"gave up on an output that was stuck for {OUTPUT_PATIENCE_S:g} s"
+        self._report_failures()
+
+    def _report_failures(self) -> None:
+        """Of several cameras, one that fails is reported as it does, since the others carry on."""
+        for camera in self.cameras:
+            if camera.error and len(self.cameras) > 1 and camera not in self._reported:
+                self._reported.add(camera)
+                log.error("%s: %s", camera.name, camera.error)
+
+
+@contextmanager
+def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) -> Iterator[Session]:
+    """Start the jobs, and at the end complete their outputs, none of which may be a source or among `inputs`.
+
+    Only the main thread may call, since it takes over Ctrl-C and SIGTERM.
+    """
+    with ExitStack() as stack:
+        with ExitStack() as sources:
+            session = Session({_open_camera(job, options, sources, alone=len(jobs) == 1): job for job in jobs})
+            check_inputs(jobs, [camera.feed.source for camera in session.cameras], inputs)
+            working = {camera: job for camera, job in session.jobs.items() if not camera.error}
+            with ending_at_once():
+                for camera in working:
+                    camera.prepare()
+            stack.enter_context(handled_by(session.interruption))
+            for job in working.values():
+                stack.enter_context(claimed(job.paths))
+            outputs = open_outputs(working)
+            sources.pop_all()
+        # A full collection would otherwise walk all of numba, and hold up a frame for a tenth of a second.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
+        stack.callback(session.finish)
+        for camera in working:
+            camera.start(outputs[camera])
+        yield session
+
+
+def check_inputs(jobs: Sequence[Job], sources: Sequence[Source], others: Sequence[Path]) -> None:
+    if len(sources) > 1 and all(source.frame_count == 1 for source in sources):
+        raise RoomtrackError("each SOURCE is one picture: to play them in order, give their folder or a quoted pattern")
+    check_outputs([job.paths for job in jobs], [*others, *(path for source in sources for path in source.files)])
+
+
+def _open_camera(job: Job, options: Options, sources: ExitStack, alone: bool) -> Camera:
+    try:
+        feed = _feed(sources.enter_context(job.open()), job, options)
+    except RoomtrackError as error:
+        if alone:
+            raise
+        failed = Camera(job.config, Feed(Source()))
+        failed.error = str(error)
+        return failed
+    return Camera(job.config, feed, full_pictures=options.window or "video" in job.paths)
+
+
+def _feed(source: Source, job: Job, options: Options) -> Feed:
+    if source.live:
+        return Feed(source, options.duration_s)
+    playback = Playback(source, options.duration_s, paced=options.window or options.realtime, loop=options.loop)
+    playback.skips = not job.paths
+    return playback

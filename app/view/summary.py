@@ -1,0 +1,34 @@
+"""The closing summary."""
+
+import math
+from collections.abc import Iterator
+
+from roomtrack.drivers.frame import Signal
+from roomtrack.runtime.outcome import Outcome
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def summarise(outcome: Outcome) -> str:
+    return f"{outcome.name}: " + " ".join(_sentences(outcome))
+
+
+def _sentences(outcome: Outcome) -> Iterator[str]:
+    health = outcome.health
+    rate_hz = health.frames / outcome.elapsed_s if outcome.elapsed_s else 0
+    yield f"{counted(health.frames, 'frame')} in {outcome.elapsed_s:.1f} s ({rate_hz:,.0f} frames/s)."
+    yield f"{counted(health.people, 'person', 'people')} seen, at most {health.most_at_once} at once."
+    for name, crossings in outcome.room.lines.items() if outcome.room else ():
+        yield f"Line {name}: {crossings.inward} in, {crossings.outward} out."
+    if outcome.live or health.missed:
+        yield f"{counted(health.dropped, 'frame')} dropped, {health.missed:,} missed by the source."
+    if health.unwritten:
+        yield f"The outputs were too slow for {counted(health.unwritten, 'frame')}."
+    if outcome.live and health.frames and math.isfinite(bound_s := health.latency_bound_s(0.99)):
+        yield f"99% were tracked within {bound_s * 1000:g} ms."
+    if health.losses:
+        losses = ", ".join(f"{signal} {counted(count, 'time')}" for signal, count in health.losses.items())
+        still = "" if health.signal is Signal.OK else ", and still was at the end"
+        yield f"The camera was blind for {health.blind_s:.1f} s ({losses}){still}."

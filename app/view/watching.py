@@ -1,0 +1,67 @@
+"""See a run through, in the window or on the terminal, and sum it up."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from roomtrack.errors import RoomtrackError
+from roomtrack.runtime.batch import replay_all, suits_batch
+from roomtrack.runtime.job import Job, Options
+from roomtrack.runtime.outcome import Outcome
+from roomtrack.runtime.session import Session, running
+from roomtrack.runtime.settings import LiveSettings
+from roomtrack.view.progress import progress_bar
+from roomtrack.view.summary import summarise
+
+log = logging.getLogger(__name__)
+
+POLL_S = 0.2
+
+
+def watch(jobs: Sequence[Job], options: Options, settings: LiveSettings, no_window: str | None = None) -> None:
+    """`no_window` is why the window that the user wanted cannot open."""
+    options = replace(options, window=options.window and not no_window)
+    if suits_batch(jobs, options):
+        _mention(no_window)
+        with progress_bar(f"{len(jobs)} recordings") as progress:
+            outcomes = replay_all(jobs, options, [settings.path], progress)
+    else:
+        with running(jobs, options, [settings.path]) as session, closing(settings):
+            _mention(no_window)
+            settings.watch(session.jobs)
+            _show_window(session, settings) if options.window else _show_progress(session)
+        outcomes = [Outcome.of(camera) for camera in session.cameras]
+    _conclude(outcomes)
+
+
+def _mention(no_window: str | None) -> None:
+    if no_window:
+        log.warning("Running without a window, because %s.", no_window)
+
+
+def _show_window(session: Session, settings: LiveSettings) -> None:
+    from roomtrack.view.viewer import Viewer
+
+    Viewer(session, settings).run()
+
+
+def _show_progress(session: Session) -> None:
+    playbacks = [camera.playback for camera in session.cameras if camera.playback]
+    lengths = [playback.length or 0 for playback in playbacks]
+    with progress_bar(playbacks[0].source.description if len(playbacks) == 1 else "") as progress:
+        while session.active():
+            session.wait(POLL_S)
+            if len(playbacks) == len(session.cameras):
+                progress(sum(camera.health.frames for camera in session.cameras), sum(lengths) if all(lengths) else None)
+
+
+def _conclude(outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes:
+        if outcome.health.frames:
+            log.info("%s", summarise(outcome))
+    failed = [outcome for outcome in outcomes if outcome.error]
+    if failed and len(outcomes) == 1:
+        raise RoomtrackError(failed[0].error)
+    if failed:
+        raise RoomtrackError(f"{len(failed)} of {len(outcomes)} failed: {', '.join(each.name for each in failed)}")
