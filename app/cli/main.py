@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from roomtrack.errors import RoomtrackError
+from roomtrack.runtime.libraries import missing_library
 
 INTERRUPTED = 130
 
@@ -63,6 +64,10 @@ class LazyGroup(click.Group):
         except OSError as error:
             cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
             raise click.ClickException(f"{cause}.") from error
+        except ImportError as error:
+            if advice := missing_library(str(error)):
+                raise click.ClickException(advice) from error
+            raise
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
 

@@ -81,14 +81,9 @@ def _track(sources: tuple[str, ...], cameras: tuple[str, ...], given: dict[str, 
         from roomtrack.runtime.settings import LiveSettings
         from roomtrack.view.watching import watch
 
-    services = [_as_override(key, given[name]) for name, (key, _, _) in SERVICES.items() if given[name] is not None]
+    services = [f"{key}={given[name]}" for name, (key, _, _) in SERVICES.items() if given[name] is not None]
     settings = LiveSettings(given["config_path"], DEFAULT_FILE, given["preset"], [*services, *given["overrides"]])
     paths = {name: given[name] for name in FILES if given[name] is not None}
     jobs = plan_jobs(settings.config, sources, cameras, paths, seed)
     options = Options(not given["headless"], given["realtime"], given["loop"], given["duration"])
     watch(jobs, options, settings, trial.result() if trial else None)
-
-
-def _as_override(key: str, text: str) -> str:
-    """--set reads YAML, so the text is quoted to stay as it was typed."""
-    return f"{key}='{text.replace(chr(39), chr(39) * 2)}'"

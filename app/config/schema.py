@@ -18,6 +18,7 @@ from roomtrack.config.sections.picture import PictureSettings
 from roomtrack.config.sections.room import Name, RoomSettings
 from roomtrack.config.sections.scene import SceneSettings
 from roomtrack.config.sections.tuio import TuioSettings
+from roomtrack.config.sections.window import WindowSettings
 
 
 class Config(Section):
@@ -51,6 +52,8 @@ class Config(Section):
     people: PeopleSettings = PeopleSettings()
 
     background: BackgroundSettings = BackgroundSettings()
+
+    window: WindowSettings = WindowSettings()
 
     picture: PictureSettings = PictureSettings()
 

@@ -87,7 +87,9 @@ def _silhouettes(result: Result, colours: dict[int, Colour], size: Size) -> Imag
     margin = size[1] // result.mask.shape[0] + 1
     for person in sorted(result.people, key=lambda person: person.feet[1]):
         (left, top), _, (right, bottom), _ = corners(person.box, result.size, canvas)
-        box = Rect(int(left) - margin, int(top) - margin, int(right - left) + 2 * margin, int(bottom - top) + 2 * margin)
+        box = Rect(
+            int(left) - margin, int(top) - margin, int(right - left) + 2 * margin, int(bottom - top) + 2 * margin
+        )
         style.fill(paint, box, colours[person.id])
     smooth = cv2.resize(cv2.GaussianBlur(result.mask, (3, 3), 0), size)
     cv2.copyTo(paint, cv2.threshold(smooth, 110, 255, cv2.THRESH_BINARY)[1], canvas)

@@ -8,7 +8,20 @@ from roomtrack.drawing.style import Colour, rgb
 COLOURS = tuple(
     map(
         rgb,
-        (0x2EE66B, 0xFF4FA3, 0x33B5FF, 0xFFD426, 0xFF7A1A, 0xA578FF, 0x1FF0E0, 0xFF3B3B, 0xFFFFFF, 0xB8F02E, 0xFFB8C8, 0x6680FF),
+        (
+            0x2EE66B,
+            0xFF4FA3,
+            0x33B5FF,
+            0xFFD426,
+            0xFF7A1A,
+            0xA578FF,
+            0x1FF0E0,
+            0xFF3B3B,
+            0xFFFFFF,
+            0xB8F02E,
+            0xFFB8C8,
+            0x6680FF,
+        ),
     )
 )
 """Bright enough for dark text, and ordered so that the first few are the furthest apart."""

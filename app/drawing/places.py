@@ -47,7 +47,9 @@ def draw_floor(canvas: Image, settings: FloorSettings) -> None:
     if not (floor and settings.corners and settings.sides_m and settings.foot and settings.head):
         return
     step_m = math.ceil(max(settings.sides_m) / 20)
-    xs, ys = (range(-GRID_MARGIN_M * step_m, int(side) + GRID_MARGIN_M * step_m + 1, step_m) for side in settings.sides_m)
+    xs, ys = (
+        range(-GRID_MARGIN_M * step_m, int(side) + GRID_MARGIN_M * step_m + 1, step_m) for side in settings.sides_m
+    )
     for row in [[(x, y) for x in xs] for y in ys] + [[(x, y) for y in ys] for x in xs]:
         points = [point for place in row if (point := floor.to_picture(*place))]
         if len(points) > 1:

@@ -46,7 +46,9 @@ class Rect(NamedTuple):
         return self.left <= x < self.left + self.width and self.top <= y < self.top + self.height
 
     def of(self, image: Image) -> Image:
-        return image[max(0, self.top) : max(0, self.top + self.height), max(0, self.left) : max(0, self.left + self.width)]
+        return image[
+            max(0, self.top) : max(0, self.top + self.height), max(0, self.left) : max(0, self.left + self.width)
+        ]
 
 
 class _Fonts(threading.local):

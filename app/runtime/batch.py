@@ -36,7 +36,9 @@ def suits_batch(jobs: Sequence[Job], options: Options) -> bool:
     if len(jobs) == 1 or options.window or options.realtime or options.loop:
         return False
     return all(
-        _is_recording(job.config.source) and not job.config.metrics.address and not any(map(is_stream, job.paths.values()))
+        _is_recording(job.config.source)
+        and not job.config.metrics.address
+        and not any(map(is_stream, job.paths.values()))
         for job in jobs
     )
 

@@ -48,7 +48,9 @@ class Job:
         return key if self.entry is None else f"cameras.{self.entry}.{key}"
 
 
-def plan_jobs(config: Config, typed: Sequence[str], chosen: Sequence[str], paths: OutputPaths, demo_seed: int | None = None) -> list[Job]:
+def plan_jobs(
+    config: Config, typed: Sequence[str], chosen: Sequence[str], paths: OutputPaths, demo_seed: int | None = None
+) -> list[Job]:
     """A job for each source `typed`, or else for each of the config's cameras, or for those `chosen` by name."""
     cameras = camera_configs(config)
     entries = _entries(config, cameras, chosen)
@@ -59,7 +61,10 @@ def plan_jobs(config: Config, typed: Sequence[str], chosen: Sequence[str], paths
     else:
         names = [{"name": name} for name in _names(typed)] if len(typed) > 1 else [{}]
         entry = entries[0] if chosen else None
-        jobs = [Job(config, entry, {"source": source} | name, {}, demo_seed) for source, name in zip(typed, names, strict=True)]
+        jobs = [
+            Job(config, entry, {"source": source} | name, {}, demo_seed)
+            for source, name in zip(typed, names, strict=True)
+        ]
     jobs = [replace(job, config=job.settings_from(config, cameras)) for job in jobs]
     return [replace(job, paths=paths_for_camera(paths, job.config.name, len(jobs) > 1)) for job in jobs]
 

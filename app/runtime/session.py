@@ -81,7 +81,7 @@ def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) 
             stack.enter_context(handled_by(session.interruption))
             for job in working.values():
                 stack.enter_context(claimed(job.paths))
-            outputs = open_outputs(working)
+            outputs = open_outputs(session.jobs, stack)
             sources.pop_all()
         # A full collection would otherwise walk all of numba, and hold up a frame for a tenth of a second.
         gc.freeze()

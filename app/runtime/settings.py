@@ -23,7 +23,9 @@ POLL_S = 0.1
 class LiveSettings:
     """Watches the file on its own thread, since new settings may have kernels to compile."""
 
-    def __init__(self, path: Path | None, default: Path, preset: str | None = None, overrides: Sequence[str] = ()) -> None:
+    def __init__(
+        self, path: Path | None, default: Path, preset: str | None = None, overrides: Sequence[str] = ()
+    ) -> None:
         """With no `path`, the file is `default`, which need not exist until something is saved."""
         if path is not None and not os.path.exists(path):  # noqa: PTH110 (Path's own raises where it may not look)
             load_config(path)

@@ -53,7 +53,9 @@ def _show_progress(session: Session) -> None:
         while session.active():
             session.wait(POLL_S)
             if len(playbacks) == len(session.cameras):
-                progress(sum(camera.health.frames for camera in session.cameras), sum(lengths) if all(lengths) else None)
+                progress(
+                    sum(camera.health.frames for camera in session.cameras), sum(lengths) if all(lengths) else None
+                )
 
 
 def _conclude(outcomes: Sequence[Outcome]) -> None:
