@@ -52,7 +52,7 @@ class _Crowd:
         here = np.flatnonzero(self.inside)
         if leaving:
             self._goals = np.where(self._spots[:, :1] < 0, LEFT, RIGHT) * (1.2, 1)
-            self._goals[self._spots[:, 1] > SIDE_WALLS_FROM_Y, 0] /= 2
+            self._goals[self._spots[:, 1] > SIDE_WALLS_FROM_Y - ELBOW_ROOM_M / 2, 0] /= 2
         wanted = self._wanted_velocities(here)
         self._velocities[here] += (wanted - self._velocities[here]) * STEP_S / RESPONSE_S
         spots = self._spots[here] + self._velocities[here] * STEP_S
