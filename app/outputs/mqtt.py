@@ -73,7 +73,7 @@ class MqttOutput:
                 self._link.doubt()
         elif message.retain:
             self._link.doubt(message.topic)
-            self._remove_entities(message.payload)
+            self._remove_entities(bytes(message.payload))
 
     def _remove_entities(self, earlier_message: str | bytes) -> None:
         if self._discovery and (removal := self._discovery.removal(earlier_message)):
