@@ -1,0 +1,83 @@
+"""`roomtrack report`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from roomtrack.cli.options import config_options
+from roomtrack.errors import RoomtrackError
+
+if TYPE_CHECKING:
+    from roomtrack.config import Config
+    from roomtrack.report.reading import Reading
+
+FILE = click.Path(path_type=Path, readable=False)
+SLOWEST_HZ, FASTEST_HZ = 0.001, 10_000
+
+
+def _size(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if match := re.fullmatch(r"\s*([1-9]\d{0,4})\s*[x×]\s*([1-9]\d{0,4})\s*", text.lower()):
+        return int(match[1]), int(match[2])
+    raise click.BadParameter("expected WIDTHxHEIGHT in pixels, such as 640x480.")
+
+
+def _rate(context: click.Context, parameter: click.Parameter, rate_hz: float | None) -> float | None:
+    if rate_hz is not None and not SLOWEST_HZ <= rate_hz <= FASTEST_HZ:
+        raise click.BadParameter(f"expected frames a second, from {SLOWEST_HZ} to {FASTEST_HZ}.")
+    return rate_hz
+
+
+@click.command()
+@click.argument("source", type=FILE)
+@click.option("-o", "--output", type=FILE, default="report.html", metavar="FILE", help="Default: report.html.")
+@click.option("--csv", type=FILE, metavar="FILE", help="Also write the CSV of visits that the page holds.")
+@click.option("--size", callback=_size, metavar="WxH", help="Of the picture that a tracks file came from.")
+@click.option("--rate", type=float, callback=_rate, metavar="HZ", help="A tracks file's frames a second. Default: 25.")
+@click.option("--picture", is_flag=True, help="Put a recording's first frame behind the maps.")
+@click.option("--camera", metavar="NAME", help="Use the zones of this one of the config's cameras.")
+@config_options
+def report(source: Path, output: Path, csv: Path | None, camera: str | None, **given: Any) -> None:
+    """Turn tracks or a recording into one HTML page: paths, a heat map, occupancy, visits and dwell by zone.
+
+    SOURCE is a file written by --tracks, or any recording that `roomtrack run` plays. The zones, lines and floor are
+    the config's.
+    """
+    from roomtrack.config import load_config
+    from roomtrack.config.atomic import write_atomically
+    from roomtrack.report.page import page
+    from roomtrack.report.visits import visits_csv
+    from roomtrack.runtime.job import plan_jobs
+
+    if ":/" in str(source)[2:]:
+        raise RoomtrackError("a report needs tracks or a recording: make one with `roomtrack run --tracks FILE`")
+    whole = load_config(given["config_path"], preset=given["preset"], overrides=given["overrides"])
+    config = plan_jobs(whole, [str(source)], [camera] if camera else [], {})[0].config
+    outputs = {"output": output} | ({"csv": csv} if csv else {})
+    found, origin, picture = _read(source, config, outputs, given)
+    visits = visits_csv(found, config)
+    write_atomically(output, page(found, config, origin, visits, picture).encode(errors="replace"))
+    if csv:
+        write_atomically(csv, visits)
+    click.echo(f"Wrote {output}, with {len(found.visits)} visit{'s' * (len(found.visits) != 1)}.", err=True)
+
+
+def _read(source: Path, config: "Config", outputs: dict[str, Path], given: dict[str, Any]) -> "Reading":
+    from roomtrack.drivers.recordings.opening import open_recording
+    from roomtrack.outputs.paths import check_outputs
+    from roomtrack.report.reading import from_recording, from_tracks, is_tracks_file
+
+    settings = [given["config_path"]] if given["config_path"] else []
+    if is_tracks_file(source):
+        if given["picture"]:
+            raise RoomtrackError("--picture needs a recording, since a tracks file holds no picture")
+        check_outputs([outputs], [source, *settings])
+        return from_tracks(source, config, given["rate"], given["size"])
+    if given["size"] or given["rate"]:
+        raise RoomtrackError("--size and --rate are for a tracks file; a recording gives its own")
+    with open_recording(source.expanduser(), config.camera.recording_rate_hz) as recording:
+        check_outputs([outputs], [*recording.files, *settings])
+        return from_recording(source.name, recording, config, given["picture"])

@@ -1,0 +1,57 @@
+"""Survey a tracks file or a recording."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.progress import track
+
+from roomtrack.config import Config
+from roomtrack.drivers.frame import Image, Signal, Size, Source
+from roomtrack.errors import RoomtrackError
+from roomtrack.evaluation.mot import read_tracks
+from roomtrack.model import Result
+from roomtrack.report.replay import likely_size, replay
+from roomtrack.report.survey import Survey, survey
+
+TRACKS_SUFFIXES = ("", ".txt", ".csv", ".tsv", ".mot")
+
+
+class Reading(NamedTuple):
+    found: Survey
+    origin: str
+    picture: Image | None = None
+
+
+def is_tracks_file(path: Path) -> bool:
+    return path.suffix.lower() in TRACKS_SUFFIXES and path.is_file()
+
+
+def from_tracks(path: Path, config: Config, rate_hz: float | None, size: Size | None) -> Reading:
+    try:
+        tracks = read_tracks(path)
+    except OSError as error:
+        raise RoomtrackError(f"cannot read {path}: {error.strerror}") from error
+    rate_hz = rate_hz or config.camera.recording_rate_hz
+    size = size or likely_size(tracks, config)
+    found = survey(replay(tracks, rate_hz, size), config)
+    found.size = size
+    return Reading(found, f"From {path.name}, taken as {rate_hz:g} frames a second of {size[0]}×{size[1]} pixels.")
+
+
+def from_recording(name: str, source: Source, config: Config, with_picture: bool) -> Reading:
+    from roomtrack.pipeline import Tracker
+
+    tracker, console = Tracker(config), Console(stderr=True)
+    pictures: list[Image] = []
+
+    def results() -> Iterator[Result]:
+        quiet = not console.is_terminal
+        for frame in track(source, "Tracking", source.frame_count, console=console, transient=True, disable=quiet):
+            if with_picture and not pictures and frame.signal is Signal.OK:
+                pictures.append(frame.image)
+            yield tracker.process(frame)
+
+    found = survey(results(), config)
+    return Reading(found, f"From {name}.", *pictures)
