@@ -14,7 +14,8 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from tests.support.needs import missing
 
-DEADLINE_S = 30
+DEADLINE_S = 90
+"""Long enough for a first run to compile on a busy machine."""
 
 
 def eventually(look, expected=True):

@@ -10,7 +10,7 @@ class TuioClient:
     def __init__(self):
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.bind(("127.0.0.1", 0))
-        self.socket.settimeout(30)
+        self.socket.settimeout(90)
         self.address = f"127.0.0.1:{self.socket.getsockname()[1]}"
 
     def __enter__(self):
