@@ -24,7 +24,9 @@ def occupancy_chart(found: Survey, counts: Occupancy) -> str:
         parts.append(f'<rect class="blind" x="{start_s * per_s:.1f}" width="{width:.1f}" height="{HEIGHT}"/>')
     for people in range(0, top + 1, math.ceil(top / 6)):
         y = round(HEIGHT * (1 - people / top))
-        parts.append(f'<path class="grid" d="M0 {y}h{COLUMNS}"/><text x="-8" y="{y + 4}" text-anchor="end">{people}</text>')
+        parts.append(
+            f'<path class="grid" d="M0 {y}h{COLUMNS}"/><text x="-8" y="{y + 4}" text-anchor="end">{people}</text>'
+        )
     for time_s in _ticks_s(found.duration_s):
         x = round(time_s * per_s)
         parts.append(f'<path class="grid" d="M{x} {HEIGHT}v5"/>')

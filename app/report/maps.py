@@ -16,7 +16,7 @@ WIDTH = 640
 MOST_PATHS = 250
 MOST_PATH_POINTS = 80
 HEAT_COLUMNS = 160
-HEAT_BLUR_CELLS = 2.0
+HEAT_BLUR_CELLS = 2.5
 LONGEST_SAMPLE_S = 2.0
 """A longer gap between two samples is a gap in the signal."""
 GOLDEN_ANGLE_DEG = 137.5
@@ -34,14 +34,18 @@ class Maps:
     def paths(self) -> str:
         visits = self._found.visits[:: self.every]
         opacity = min(0.9, 4 / math.sqrt(len(visits) or 1))
-        return self._map("Paths", f'<g class="paths" stroke-opacity="{opacity:.2f}">{"".join(map(self._path, visits))}</g>')
+        return self._map(
+            "Paths", f'<g class="paths" stroke-opacity="{opacity:.2f}">{"".join(map(self._path, visits))}</g>'
+        )
 
     def heat(self) -> str:
         seconds = cv2.GaussianBlur(self.seconds_by_cell(), (0, 0), HEAT_BLUR_CELLS)
-        # One sitter outweighs a day of passers-by, so the scale is logarithmic over three decades.
-        levels = np.log1p(1000 * seconds / max(float(seconds.max()), 1e-9)) / math.log1p(1000)
+        # One sitter can outweigh a day of passers-by, so the scale is logarithmic above the usual time at a spot.
+        usual_s = np.median(seconds[seconds > seconds.max() / 10_000]) if seconds.any() else 1.0
+        levels = np.log1p(seconds / usual_s)
+        levels /= levels.max() or 1.0
         colours = cv2.applyColorMap((235 - 205 * levels).astype(np.uint8), cv2.COLORMAP_INFERNO)
-        opacity = (220 * np.minimum(3 * levels, 1)).astype(np.uint8)
+        opacity = (220 * np.minimum(5 * levels, 1)).astype(np.uint8)
         return self._map("Heat map", self._image(np.dstack([colours, opacity]), "png"))
 
     def seconds_by_cell(self) -> NDArray[np.float64]:

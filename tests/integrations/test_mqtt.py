@@ -213,7 +213,9 @@ def test_urls_as_people_type_them(url, expected):
     assert parse_broker(url) == expected
 
 
-@pytest.mark.parametrize("url", ["", "http://hub", "mqtt://", "mqtt://ann:hunter2", "hub:0", "hub:70000", "a b", "a..b"])
+@pytest.mark.parametrize(
+    "url", ["", "http://hub", "mqtt://", "mqtt://ann:hunter2", "hub:0", "hub:70000", "a b", "a..b"]
+)
 def test_a_bad_url_is_refused_without_repeating_it(url):
     with pytest.raises(ValidationError, match="expected") as refusal:
         MqttSettings(url=url)

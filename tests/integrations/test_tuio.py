@@ -33,7 +33,11 @@ def test_a_person_is_a_cursor_at_the_feet_and_a_blob(room, client):
 
 @pytest.mark.parametrize(
     "end",
-    [lambda room: room.show(), lambda room: room.show(person(1, 9), signal=Signal.STALLED), lambda room: room.outputs[0].close()],
+    [
+        lambda room: room.show(),
+        lambda room: room.show(person(1, 9), signal=Signal.STALLED),
+        lambda room: room.outputs[0].close(),
+    ],
     ids=["leaving", "a blind camera", "shutdown"],
 )
 def test_nobody_stays_alive_after(room, client, end):

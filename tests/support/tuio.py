@@ -30,7 +30,13 @@ class TuioClient:
         assert (sequence[0], sequence[1][0]) == ("si", "fseq")
         assert all((types, values[0]) == (SET_TYPES[profile], "set") for types, values in sets)
         objects = {values[1]: values[2:] for _, values in sets}
-        return {"profile": profile, "source": source[1][1], "alive": alive[1][1:], "set": objects, "fseq": sequence[1][1]}
+        return {
+            "profile": profile,
+            "source": source[1][1],
+            "alive": alive[1][1:],
+            "set": objects,
+            "fseq": sequence[1][1],
+        }
 
 
 def _bundle(packet):

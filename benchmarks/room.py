@@ -1,0 +1,70 @@
+"""Time Room.update, and `roomtrack report` on a synthetic day of tracks: python benchmarks/room.py [FOLDER]"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from roomtrack import Box, Config, Person, Result, Signal
+from roomtrack.room import Room
+
+PLACES = {
+    "zones": [
+        {"name": "sofa", "points": [[0, 0.55], [0.4, 0.55], [0.4, 1], [0, 1]]},
+        {"name": "table", "points": [[0.6, 0.6], [0.9, 0.6], [0.95, 0.8], [0.6, 0.8]]},
+    ],
+    "lines": [{"name": "middle", "points": [[0.5, 1], [0.5, 0.5]]}],
+}
+DAY_FRAMES = 24 * 3600 * 25
+
+
+def update_us(settings, people, frames=2000):
+    def result(index):
+        listed = [Person(n + 1, Box((index + 40 * n) % 180, 60, 14, 55)) for n in range(people)]
+        return Result("room", index, index / 25, (192, 144), Signal.OK, listed, None)
+
+    def once():
+        room, results = Room(Config(room=settings)), [result(index) for index in range(frames)]
+        start = time.process_time()
+        for each in results:
+            room.update(each)
+        return (time.process_time() - start) / frames * 1e6
+
+    return min(once() for _ in range(5))
+
+
+def write_day(path):
+    """3,000 visits of about a minute, so two people at a time on average."""
+    random = np.random.default_rng(0)
+    with path.open("w") as file:
+        for person, start in enumerate(np.sort(random.integers(1, DAY_FRAMES - 3000, 3000)), 1):
+            steps = np.arange(random.integers(200, 2700))
+            stops = np.repeat(random.uniform((20, 85), (170, 140), (3, 2)), 2, axis=0)
+            route = np.vstack([(0, 110), stops, (192, 110)])
+            x, y = (np.interp(steps, np.linspace(0, len(steps), len(route)), axis) for axis in route.T)
+            rows = zip((start + steps).tolist(), (x - 7).tolist(), (y - 55).tolist(), strict=True)
+            file.writelines(f"{frame},{person},{x:.2f},{y:.2f},14.00,55.00,1.00,-1,-1,-1\n" for frame, x, y in rows)
+
+
+def time_report(folder):
+    if not (folder / "day.txt").exists():
+        write_day(folder / "day.txt")
+    (folder / "config.yaml").write_text(yaml.safe_dump({"room": PLACES}))
+    subprocess.run([sys.executable, "-m", "roomtrack", "report", "day.txt"], cwd=folder, check=True)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    tracks_mb, page_mb = ((folder / name).stat().st_size / 1e6 for name in ("day.txt", "report.html"))
+    print(f"report on {tracks_mb:.0f} MB of tracks: {used.ru_utime + used.ru_stime:.1f} s of CPU, ", end="")
+    print(f"{used.ru_maxrss / 1024:.0f} MB of memory, a page of {page_mb:.2f} MB")
+
+
+if __name__ == "__main__":
+    for label, settings in ("no zones or lines", {}), ("two zones and a line", PLACES):
+        times = ", ".join(f"{update_us(settings, people):.1f} µs for {people}" for people in (0, 1, 3, 20))
+        print(f"Room.update with {label}: {times} people")
+    with tempfile.TemporaryDirectory() as scratch:
+        time_report(Path(sys.argv[1] if sys.argv[1:] else scratch))

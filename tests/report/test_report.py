@@ -1,0 +1,192 @@
+import base64
+import csv
+import io
+import re
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from roomtrack.cli.main import main
+from roomtrack.report import replay
+from tests.geometry.test_floor import CAMERAS, calibration, pinhole
+from tests.support.needs import need_programs
+from tests.support.scripted_room import AWKWARD_NAMES, DOOR, SIZE, SOFA
+from tests.support.visit import PLACES, record_visit, write_config
+
+SIZED = ("tracks.txt", "--size", "400x300")
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.tags, self.links, self.texts = html, [], [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+
+    def handle_data(self, text):
+        self.texts += [text] if text.strip() else []
+
+    def after(self, label, count=1):
+        start = len(self.texts) - self.texts[::-1].index(label)
+        return self.texts[start : start + count]
+
+    def embedded(self, kind):
+        return [base64.b64decode(link.split(",")[1]) for link in self.links if link.startswith(f"data:{kind};")]
+
+    def visits(self):
+        text = self.embedded("text/csv")[0].decode("utf-8-sig")
+        return list(csv.DictReader(io.StringIO(text), quoting=csv.QUOTE_NONNUMERIC))
+
+
+def rows(person, first_s, *stops):
+    """At 25 frames a second, through stops of seconds later, x and y."""
+    seconds, xs, ys = zip(*stops, strict=True)
+    for step in range(round(25 * seconds[-1]) + 1):
+        x, y = np.interp(step / 25, seconds, xs), np.interp(step / 25, seconds, ys)
+        yield f"{round(25 * first_s) + step + 1},{person},{x - 14:.2f},{y - 99:.2f},30,100,1,-1,-1,-1\n"
+
+
+def report(*arguments):
+    outcome = CliRunner().invoke(main, ["report", *arguments], catch_exceptions=False)
+    assert outcome.exit_code == 0, outcome.output
+    return Page(Path("report.html").read_text("utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """One sits on the sofa for 20 s, another passes meanwhile, and the first comes back."""
+    monkeypatch.chdir(tmp_path)
+    write_config(tmp_path, room={"zones": [SOFA], "lines": [DOOR]})
+    sitter = rows(1, 2, (0, 300, 200), (2, 100, 200), (3, 50, 200), (22, 50, 200))
+    passer, returner = rows(2, 10, (0, 150, 250), (4, 380, 250)), rows(1, 50, (0, 350, 200), (10, 350, 200))
+    Path("tracks.txt").write_text("".join([*sitter, *passer, *returner]))
+    return tmp_path
+
+
+def test_visits_dwell_and_crossings():
+    page = report(*SIZED, "--csv", "visits.csv")
+    assert [list(visit.values()) for visit in page.visits()] == [
+        [1, 1, 2, 24, 22, 20, 0, 1],
+        [2, 2, 10, 14, 4, 0, 1, 0],
+        [3, 1, 50, 60, 10, 0, 0, 0],
+    ]
+    assert Path("visits.csv").read_bytes() == page.embedded("text/csv")[0]
+    assert page.after("Covered", 9) == [
+        "1 min 0 s",
+        "Occupied",
+        "32.0 s",
+        "Visits",
+        "3",
+        "People",
+        "2",
+        "Most at once",
+        "2",
+    ]
+    assert page.after("Longest", 3) == ["sofa", "1", "20.0 s"]
+    assert page.after("Out", 3) == ["door", "1", "1"]
+    assert page.tags.count("polyline") == 3
+    assert all(link.startswith("data:") for link in page.links)
+
+
+def test_the_heat_map_is_darkest_where_someone_sat():
+    heat = cv2.imdecode(np.frombuffer(report(*SIZED).embedded("image/png")[0], np.uint8), cv2.IMREAD_UNCHANGED)
+    darkest = np.unravel_index(heat[..., :3].sum(axis=2).argmin(), heat.shape[:2])
+    assert np.divide(darkest, heat.shape[:2]) == pytest.approx((200 / 300, 50 / 400), abs=0.015)
+    assert heat[10, 10, 3] == 0
+
+
+def test_the_rate_scales_the_times():
+    assert report(*SIZED, "--rate", "12.5").visits()[0]["dwell_s"] == 44
+
+
+def test_a_thinned_file_gives_the_same_visits(monkeypatch):
+    whole = report(*SIZED).visits()
+    monkeypatch.setattr(replay, "MOST_FRAMES", 10)
+    assert report(*SIZED).visits() == [pytest.approx(visit, abs=0.2) for visit in whole]
+
+
+def test_metres_walked_ignore_jitter(folder):
+    project = pinhole(**CAMERAS["in a corner"])
+    write_config(folder, floor={key: np.asarray(value).tolist() for key, value in calibration(project).items()})
+    stops = [(0, 0, 0), (2, 2, 0), *((3 + n, 2 + 0.05 * (n % 2), 1.5) for n in range(30))]
+    Path("tracks.txt").write_text("".join(rows(1, 0, *((s, *np.multiply(project(x, y), SIZE)) for s, x, y in stops))))
+    assert report(*SIZED).visits()[0]["walked_m"] == pytest.approx(3.5, abs=0.15)
+
+
+def test_thousands_of_visits_make_a_small_page():
+    visits = (rows(n + 1, 40 * n, (0, 20, 200 + n % 60), (0.08, 30, 200)) for n in range(2000))
+    Path("tracks.txt").write_text("".join(row for visit in visits for row in visit))
+    page = report(*SIZED)
+    assert len(page.visits()) == 2000
+    assert len(page.html) < 300_000
+
+
+@pytest.mark.parametrize("text", ["", "1,1,5,5,0,0\n", "999999999,0,-50,900000,1,1\n"])
+def test_odd_tracks_still_make_a_page(folder, text):
+    write_config(folder)
+    Path("tracks.txt").write_text(text)
+    assert len(report("tracks.txt").visits()) == text.count("\n")
+
+
+def test_awkward_names_stay_text_in_a_real_browser_and_in_the_csv(folder):
+    need_programs("chromium")
+    places = {"zones": [SOFA | {"name": name} for name in AWKWARD_NAMES], "lines": [DOOR | {"name": "=1+1"}]}
+    write_config(folder, name="</title><script>$x", room=places)
+    report(*SIZED)
+    offline = ["--no-sandbox", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    browser = ["chromium", "--headless", *offline, f"--user-data-dir={folder / 'profile'}", "--dump-dom"]
+    shown = Page(subprocess.check_output([*browser, (folder / "report.html").as_uri()], encoding="utf-8", timeout=120))
+    assert "script" not in shown.tags
+    assert shown.after("Longest", 5 * len(AWKWARD_NAMES))[::5] == AWKWARD_NAMES
+    first = shown.visits()[0]
+    assert [first[f"zone_s:{name}"] for name in AWKWARD_NAMES] == [20] * len(AWKWARD_NAMES)
+    assert all(re.match("[a-z]", heading) for heading in first)
+
+
+def test_a_recording_is_tracked_and_its_picture_kept_out_unless_asked(folder):
+    write_config(folder, room=PLACES)
+    record_visit(folder / "walk.tif", stay_s=3, blind_s=(4, 5))
+    page = report("walk.tif")
+    assert [(visit["person"], visit["in:middle"]) for visit in page.visits()] == [(1, 1)]
+    assert '<rect class="blind"' in page.html
+    assert not page.embedded("image/jpeg")
+    assert report("walk.tif", "--picture").embedded("image/jpeg")
+
+
+def test_one_of_several_cameras_lends_its_zones(folder):
+    write_config(
+        folder,
+        cameras=[{"name": "hall", "source": "a.tif"}, {"name": "den", "source": "b.tif", "room": {"zones": [SOFA]}}],
+    )
+    assert report(*SIZED, "--camera", "den").visits()[0]["zone_s:sofa"] == 20
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["tracks.txt"], "add --size"),
+        (["absent.txt"], "No such file"),
+        (["tracks.txt", "--size", "big"], "WIDTHxHEIGHT"),
+        ([*SIZED, "--rate", "nan"], "frames a second"),
+        ([*SIZED, "--picture"], "needs a recording"),
+        ([*SIZED, "--output", "tracks.txt"], "would overwrite"),
+        ([*SIZED, "--csv", "config.yaml"], "would overwrite"),
+        ([*SIZED, "--csv", "nowhere/visits.csv"], "no folder"),
+        (["rtsp://ann:hunter2@127.0.0.1/live"], "tracks or a recording"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(folder, arguments, message):
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    outcome = CliRunner().invoke(main, ["report", *arguments], catch_exceptions=False)
+    assert outcome.exit_code
+    assert message in outcome.output
+    assert "hunter2" not in outcome.output
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
