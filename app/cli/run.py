@@ -1,6 +1,7 @@
 """`roomtrack run` and `roomtrack demo`."""
 
 import math
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -77,12 +78,15 @@ def _track(sources: tuple[str, ...], cameras: tuple[str, ...], given: dict[str, 
     # The display is tried while numba loads.
     with ThreadPoolExecutor(1) as background:
         trial = None if given["headless"] else background.submit(display_problem)
+        from roomtrack.config import load_config
         from roomtrack.runtime.job import Options, plan_jobs
         from roomtrack.runtime.settings import LiveSettings
         from roomtrack.view.watching import watch
 
     services = [f"{key}={given[name]}" for name, (key, _, _) in SERVICES.items() if given[name] is not None]
-    settings = LiveSettings(given["config_path"], DEFAULT_FILE, given["preset"], [*services, *given["overrides"]])
+    if given["config_path"] and not os.path.exists(given["config_path"]):  # noqa: PTH110 (Path's own may raise)
+        load_config(given["config_path"])  # Says why it cannot be read.
+    settings = LiveSettings(given["config_path"] or DEFAULT_FILE, given["preset"], [*services, *given["overrides"]])
     paths = {name: given[name] for name in FILES if given[name] is not None}
     jobs = plan_jobs(settings.config, sources, cameras, paths, seed)
     options = Options(not given["headless"], given["realtime"], given["loop"], given["duration"])

@@ -17,6 +17,8 @@ class Options:
     realtime: bool = False
     loop: bool = False
     duration_s: float | None = None
+    preview: bool = False
+    """For calibrating: nothing is sent anywhere, and a recording starts paused and never ends."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def plan_jobs(
         raise RoomtrackError("with a SOURCE, give at most one --camera, whose settings it will use")
     else:
         names = [{"name": name} for name in _names(typed)] if len(typed) > 1 else [{}]
-        entry = entries[0] if chosen else None
+        entry = entries[0] if len(entries) == 1 else None
         jobs = [
             Job(config, entry, {"source": source} | name, {}, demo_seed)
             for source, name in zip(typed, names, strict=True)

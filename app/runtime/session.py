@@ -81,14 +81,14 @@ def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) 
             stack.enter_context(handled_by(session.interruption))
             for job in working.values():
                 stack.enter_context(claimed(job.paths))
-            outputs = open_outputs(session.jobs, stack)
+            outputs = {} if options.preview else open_outputs(session.jobs, stack)
             sources.pop_all()
         # A full collection would otherwise walk all of numba, and hold up a frame for a tenth of a second.
         gc.freeze()
         stack.callback(gc.unfreeze)
         stack.callback(session.finish)
         for camera in working:
-            camera.start(outputs[camera])
+            camera.start(outputs.get(camera, ()))
         yield session
 
 
@@ -115,4 +115,8 @@ def _feed(source: Source, job: Job, options: Options) -> Feed:
         return Feed(source, options.duration_s)
     playback = Playback(source, options.duration_s, paced=options.window or options.realtime, loop=options.loop)
     playback.skips = not job.paths
+    if options.preview:
+        playback.loop = source.frame_count is not None
+        playback.pause(True)
+        playback.seek(0)
     return playback

@@ -1,12 +1,12 @@
 """The settings of a run: the config file as it is edited, with the sliders' values on top."""
 
 import logging
-import os
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from roomtrack.config import Config, camera_configs, load_config, with_values
+from roomtrack.config import Config, camera_configs, with_values
 from roomtrack.config.catalogue import settings
 from roomtrack.config.edit import save_values
 from roomtrack.config.watch import ConfigWatcher, Reload
@@ -23,27 +23,28 @@ POLL_S = 0.1
 class LiveSettings:
     """Watches the file on its own thread, since new settings may have kernels to compile."""
 
-    def __init__(
-        self, path: Path | None, default: Path, preset: str | None = None, overrides: Sequence[str] = ()
-    ) -> None:
-        """With no `path`, the file is `default`, which need not exist until something is saved."""
-        if path is not None and not os.path.exists(path):  # noqa: PTH110 (Path's own raises where it may not look)
-            load_config(path)
-        self.path = path or default
+    def __init__(self, path: Path, preset: str | None = None, overrides: Sequence[str] = ()) -> None:
+        """The file need not exist until something is saved."""
+        self.path = path
         self.problem: str | None = None
         """Why the file and the running tracker differ, for as long as they do."""
-        self.unsaved = False
         self._overridden = {override.partition("=")[0].strip() for override in overrides}
         self._watcher = ConfigWatcher(self.path, preset=preset, overrides=overrides)
         self._jobs: Mapping[Camera, Job] = {}
         self._from_file: dict[Camera, Config] = {}
-        self._adjusted: dict[Camera, dict[str, float]] = {}
+        self._adjusted: dict[Camera, dict[str, Any]] = {}
+        self._unsaved: dict[str, Any] = {}
+        self._saved: dict[Camera, Config] = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
 
     @property
     def config(self) -> Config:
         return self._watcher.config
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._unsaved)
 
     def watch(self, jobs: Mapping[Camera, Job]) -> None:
         self._jobs = jobs
@@ -54,57 +55,59 @@ class LiveSettings:
     def close(self) -> None:
         self._closed.set()
 
-    def adjust(self, camera: Camera, key: str, value: float) -> None:
-        """Change one camera's setting until the file changes it."""
+    def adjust(self, camera: Camera, values: Mapping[str, Any]) -> None:
+        """Change one camera's settings, by dotted key, until the file changes them."""
         with self._lock:
-            camera.reconfigure(with_values(camera.config, {key: value}))
-            self._adjusted[camera][key] = value
-            self.unsaved = True
+            camera.reconfigure(with_values(camera.config, values))
+            self._adjusted[camera] |= values
+            self._unsaved |= {self._jobs[camera].key_in_file(key): value for key, value in values.items()}
 
     def save(self) -> None:
         """Write what has been adjusted into the file, and log how that went."""
         with self._lock:
-            values = {
-                self._jobs[camera].key_in_file(key): value
-                for camera, adjusted in self._adjusted.items()
-                for key, value in adjusted.items()
-            }
-        if not self.unsaved or not values:
-            log.info("There is nothing to save: no slider has moved.")
-            return
-        try:
-            save_values(self.path, values)
-        except RoomtrackError as error:
-            log.warning("Not saved. %s", error)
-            return
-        self.unsaved = False
-        log.info("Saved %s in %s.", ", ".join(values), self.path)
-        for key in self._overridden & values.keys():
+            if not self._unsaved:
+                log.info("There is nothing to save.")
+                return
+            try:
+                save_values(self.path, self._unsaved)
+            except RoomtrackError as error:
+                log.warning("Not saved. %s", error)
+                return
+            saved, self._unsaved = self._unsaved, {}
+            self._saved = {camera: camera.config for camera in self._jobs}
+        log.info("Saved %s in %s.", ", ".join(saved), self.path)
+        for key in self._overridden & saved.keys():
             log.warning("Leave out --set %s next time, or it will win over what was saved.", key)
 
     def _run(self) -> None:
         while not self._closed.wait(POLL_S):
             if reload := self._watcher.poll():
-                try:
-                    self._apply(reload)
-                except RoomtrackError as error:
-                    reload = Reload(reload.config, str(error))
-                self.problem = reload.message if reload.error or reload.needs_restart else None
-                log.log(logging.WARNING if self.problem else logging.INFO, "%s", reload.message)
+                self._take(reload)
 
-    def _apply(self, reload: Reload) -> None:
-        cameras = camera_configs(reload.config)
-        configs = {camera: job.settings_from(reload.config, cameras) for camera, job in self._jobs.items()}
-        changed = {camera: config for camera, config in configs.items() if config != self._from_file[camera]}
-        for config in changed.values():
-            Tracker(config).prepare()
+    def _take(self, reload: Reload) -> None:
+        before = self.problem, [camera.config for camera in self._jobs]
+        try:
+            cameras = camera_configs(reload.config)
+            for camera, job in self._jobs.items():
+                self._apply(camera, job.settings_from(reload.config, cameras))
+        except RoomtrackError as error:
+            reload = Reload(reload.config, str(error))
+        self.problem = reload.message if reload.error or reload.needs_restart else None
+        if self.problem:
+            log.warning("%s", self.problem)
+        elif before != (None, [camera.config for camera in self._jobs]):
+            log.info("%s", reload.message)
+
+    def _apply(self, camera: Camera, config: Config) -> None:
+        if config == self._from_file[camera]:
+            return
+        Tracker(config).prepare()
         with self._lock:
-            for camera, config in changed.items():
-                before, self._from_file[camera] = self._from_file[camera], config
-                self._adjusted[camera] = {
-                    key: value
-                    for key, value in self._adjusted[camera].items()
-                    if settings()[key].value_in(before) == settings()[key].value_in(config)
-                }
-                camera.reconfigure(with_values(config, self._adjusted[camera]))
-            self.unsaved &= any(self._adjusted.values())
+            # What the user has typed into the file since wins over a slider. Our own saving is not that.
+            known = self._from_file[camera], self._saved.pop(camera, self._from_file[camera])
+            for key in list(self._adjusted[camera]):
+                if settings()[key].value_in(config) not in map(settings()[key].value_in, known):
+                    del self._adjusted[camera][key]
+                    self._unsaved.pop(self._jobs[camera].key_in_file(key), None)
+            self._from_file[camera] = config
+            camera.reconfigure(with_values(config, self._adjusted[camera]))

@@ -1,0 +1,1 @@
+"""`roomtrack calibrate`: drawing places on the picture."""

@@ -1,0 +1,74 @@
+"""The see-why view: the steps from background to mask, around the picture with what was rejected."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from roomtrack.config.sections.window import Privacy
+from roomtrack.drawing import style
+from roomtrack.drawing.painter import strictest
+from roomtrack.drawing.people import corners
+from roomtrack.drawing.style import Rect
+from roomtrack.drivers.frame import Image
+from roomtrack.model import Result
+from roomtrack.view.tiles import Tile, fitted
+
+MOST_LABELS = 12
+
+
+def draw_why(canvas: Image, tile: Tile, privacy: Privacy, mask: bool) -> None:
+    """The steps run along the top and down the right."""
+    result = tile.camera.latest.result if tile.camera.latest else None
+    privacy = strictest(privacy, tile.camera.config.window.privacy)
+    steps = list(_steps(result, privacy)) if result else []
+    across = max(3, math.ceil((len(steps) + 1) / 2))
+    width, height = canvas.shape[1] // across, canvas.shape[0] // across
+    for number, (name, picture) in enumerate(steps):
+        cell = Rect(min(number, across - 1) * width, max(0, number - across + 1) * height, width, height)
+        _draw_step(fitted(style.size_of(canvas), cell).of(canvas), name, picture)
+    main = fitted(style.size_of(canvas), Rect(0, height, (across - 1) * width, (across - 1) * height)).of(canvas)
+    main[:] = tile.paint(style.size_of(main), privacy, mask)
+    if result:
+        _draw_rejections(main, result)
+
+
+def _steps(result: Result, privacy: Privacy) -> Iterator[tuple[str, Image | None]]:
+    """The background is a picture of the room, and a cue shows faces, so privacy hides them."""
+    if why := result.explanation:
+        yield "background", why.background if privacy == "off" else None
+        for name, strength in {**why.cues, "fused score": why.score}.items():
+            yield name.replace("_", " "), _heat(strength) if privacy == "off" else None
+    yield "mask", cv2.merge([result.mask] * 3).astype(np.uint8) if privacy != "boxes" else None
+
+
+def _heat(strength: NDArray[np.float32]) -> Image:
+    return np.asarray(cv2.applyColorMap(cv2.convertScaleAbs(strength, alpha=255), cv2.COLORMAP_INFERNO), np.uint8)
+
+
+def _draw_step(cell: Image, name: str, picture: Image | None) -> None:
+    if picture is None:
+        style.fill(cell, Rect(0, 0, *style.size_of(cell)), style.PANEL)
+        style.write(cell, "hidden for privacy", (8, cell.shape[0] / 2), style.MUTED, 12)
+    else:
+        cell[:] = style.stretch(picture, style.size_of(cell))
+    style.tag(cell, name, (0, 0), style.PANEL, style.INK, 12)
+
+
+def _draw_rejections(canvas: Image, result: Result) -> None:
+    """The largest are labelled, where a label would not cover another."""
+    rejections = result.explanation.rejections if result.explanation else ()
+    labelled: list[tuple[float, float, int]] = []
+    for box, _ in rejections:
+        style.stroke(canvas, corners(box, result.size, canvas), style.DANGER, closed=True)
+    for box, reason in sorted(rejections, key=lambda rejection: -rejection.box.width * rejection.box.height):
+        x, y = corners(box, result.size, canvas)[3]
+        width = style.text_width(reason, 11, style.BOLD) + 8
+        x = min(x, canvas.shape[1] - width)
+        if not any(abs(y - other_y) < 16 and -width < x - other_x < span for other_x, other_y, span in labelled):
+            style.tag(canvas, reason, (x, y + 18), style.BACKDROP, style.DANGER, 11)
+            labelled.append((x, y, width))
+        if len(labelled) == MOST_LABELS:
+            return
