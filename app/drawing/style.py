@@ -76,11 +76,8 @@ def stretch(image: Image, size: Size, interpolation: int = cv2.INTER_LINEAR) -> 
     return np.asarray(cv2.resize(image, size, interpolation=interpolation), np.uint8)
 
 
-def fill(canvas: Image, rect: Rect, colour: Colour, opacity: float = 1.0) -> None:
-    if opacity == 1:
-        cv2.rectangle(canvas, rect, colour, cv2.FILLED)
-    elif (region := rect.of(canvas)).size:
-        cv2.addWeighted(region, 1 - opacity, blank(size_of(region), colour), opacity, 0, region)
+def fill(canvas: Image, rect: Rect, colour: Colour) -> None:
+    cv2.rectangle(canvas, rect, colour, cv2.FILLED)
 
 
 def text_width(text: str, size_px: int = TEXT_PX, weight: int = 400) -> int:
@@ -145,4 +142,4 @@ def dot(canvas: Image, at: Point, radius_px: float, colour: Colour) -> None:
 
 
 def _fixed(numbers: Sequence[Point] | Sequence[float]) -> NDArray[np.int32]:
-    return (np.asarray(numbers, np.float64) * 2**_SUBPIXEL_BITS).clip(-(2**22), 2**22).astype(np.int32)
+    return np.multiply(numbers, 1 << _SUBPIXEL_BITS).clip(-(1 << 22), 1 << 22).astype(np.int32)

@@ -23,5 +23,6 @@ def draw_keys(canvas: Image, keys: Keys, left: int, top: int, size_px: int = sty
 def draw_help(canvas: Image, keys: Keys) -> None:
     height = ROW_PX * (len(keys) + 1)
     card = Rect((canvas.shape[1] - CARD_PX) // 2, (canvas.shape[0] - height) // 2, CARD_PX, height)
-    style.fill(canvas, card, style.BACKDROP, 0.93)
+    style.fill(canvas, Rect(card.left - 1, card.top - 1, card.width + 2, card.height + 2), style.RULE)
+    style.fill(canvas, card, style.PANEL)
     draw_keys(canvas, keys, card.left + ROW_PX, card.top + ROW_PX // 2)

@@ -46,7 +46,7 @@ def _draw_notice(canvas: Image, text: str, colour: Colour, top: int) -> int:
     lines = style.wrap(text, canvas.shape[1] - 5 * MARGIN_PX)[:MOST_LINES]
     width = max(map(style.text_width, lines), default=0) + 3 * MARGIN_PX
     plate = Rect(MARGIN_PX, top, width, LINE_PX * len(lines) + MARGIN_PX)
-    style.fill(canvas, plate, style.BACKDROP, 0.9)
+    style.fill(canvas, plate, style.PANEL)
     style.fill(canvas, plate._replace(width=4), colour)
     for row, line in enumerate(lines):
         style.write(canvas, line, (2.6 * MARGIN_PX, top + MARGIN_PX / 2 + LINE_PX * (row + 0.5)))

@@ -11,8 +11,8 @@ from roomtrack.view.window import Mouse
 
 KEYS = (
     ("space", "pause or play"),
-    (",  .", "one frame back or on"),
-    ("left  right", "five seconds back or on"),
+    (", and .", "one frame back or on"),
+    ("left, right", "five seconds back or on"),
     ("home", "to the start; or click the timeline"),
     ("l", "loop"),
 )

@@ -172,7 +172,7 @@ class Editor:
         for number, shape in reversed(list(enumerate(self.shapes))):
             outline = np.multiply(shape.points[:4] if self.tool.clicks else shape.points, self.size).astype(np.float32)
             if cv2.pointPolygonTest(outline, pointer, measureDist=True) >= -REACH_PX:
-                return number
+                return int(number)
         return None
 
 
