@@ -34,7 +34,7 @@ class Span(NamedTuple):
     start_s: float
     end_s: float
     """Infinite for the end of the recording."""
-    count: int | None
+    people: int | None
     """None is at least one."""
 
 

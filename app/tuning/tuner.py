@@ -1,0 +1,122 @@
+"""One run of `roomtrack tune`: read, search, and check the result on what was held out."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from roomtrack.config import Config, with_values
+from roomtrack.config.catalogue import Setting, settings
+from roomtrack.errors import RoomtrackError
+from roomtrack.pipeline import Tracker
+from roomtrack.tuning.cases import Case, Scores, load_case
+from roomtrack.tuning.search import Changes, Search
+from roomtrack.tuning.workers import Workers, usable_cores
+
+log = logging.getLogger(__name__)
+
+LEAST_GAIN = 1.0
+"""Points on the searched part, below which the settings are left alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    seconds: float = 120.0
+    jobs: int | None = None
+    only: Sequence[str] = ()
+    """Keys of settings or sections. By default, all that have a useful range."""
+    seed: int = 0
+    try_defaults: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    recording: str
+    measure: str
+    before: Scores
+    after: Scores
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    found: Changes
+    """The best on the searched part."""
+    comparisons: list[Comparison]
+    trials: int
+
+    @property
+    def gain(self) -> Scores:
+        searched = fmean(each.after.searched - each.before.searched for each in self.comparisons)
+        return Scores(searched, fmean(each.after.held_out - each.before.held_out for each in self.comparisons))
+
+    @property
+    def changes(self) -> Changes:
+        """What is worth keeping: nothing, unless it is better where searched and no worse where held out."""
+        return self.found if self.gain.searched >= LEAST_GAIN and self.gain.held_out >= 0 else {}
+
+
+def tune(config: Config, recordings: Sequence[tuple[str, str]], plan: Plan) -> Outcome:
+    """Each recording comes with its truth. Ctrl-C during the search ends it early, with the best so far."""
+    searched = searched_settings(plan.only)
+    with TemporaryDirectory(prefix="roomtrack-tune-") as folder:
+        scratch = Path(folder)
+        log.info("Reading the recordings and scoring the present settings.")
+        cases = [load_case(*pair, config, scratch / f"{index}.raw") for index, pair in enumerate(recordings)]
+        Tracker(config).prepare()
+        before = [case.scores(config) for case in cases]
+        search = _search(config, cases, fmean(each.searched for each in before), searched, plan, scratch)
+        found = search.best.changes
+        after = [case.scores(with_values(config, found)) for case in cases] if found else before
+    rows = zip(cases, before, after, strict=True)
+    return Outcome(
+        found, [Comparison(case.footage.name, case.truth.measure, *pair) for case, *pair in rows], search.trials
+    )
+
+
+def searched_settings(only: Sequence[str]) -> list[Setting]:
+    searchable = {key: setting for key, setting in settings().items() if setting.search}
+    chosen: dict[str, Setting] = {}
+    for name in only:
+        under = {key: setting for key, setting in searchable.items() if f"{key}.".startswith(f"{name}.")}
+        if not under:
+            raise RoomtrackError(f"--only takes a section or one of: {', '.join(searchable)}.")
+        chosen |= under
+    return list((chosen or searchable).values())
+
+
+def _search(
+    config: Config, cases: list[Case], score: float, searched: list[Setting], plan: Plan, scratch: Path
+) -> Search:
+    jobs = plan.jobs or usable_cores()
+    defaults = {setting.key: setting.value_in(Config(preset=config.preset)) for setting in searched}
+    with Workers(cases, jobs, scratch) as workers:
+        search = Search(config, score, searched, workers.submit, jobs, plan.seed)
+        with suppress(KeyboardInterrupt):
+            log.info("Searching for up to %g s. Ctrl-C keeps the best so far.", plan.seconds)
+            with _progress_bar(search, plan.seconds) as show:
+                search.run(plan.seconds, [defaults] if plan.try_defaults else [], show)
+    return search
+
+
+@contextmanager
+def _progress_bar(search: Search, seconds: float) -> Iterator[Callable[[], None]]:
+    console, began, start_score = Console(stderr=True), time.monotonic(), search.best.score
+    columns = (BarColumn(30), TextColumn("{task.description}"))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=seconds)
+
+        def show() -> None:
+            spent_s = min(time.monotonic() - began, seconds)
+            scores = f"{start_score:.1f} -> {search.best.score:.1f}"
+            bar.update(
+                task, completed=spent_s, description=f"{seconds - spent_s:.0f} s, {search.trials} trials, {scores}"
+            )
+
+        yield show
