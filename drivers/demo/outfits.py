@@ -22,7 +22,7 @@ class Outfit:
 
 RED = Outfit((52, 54, 176), (92, 62, 44), 1.78)
 BLUE = Outfit((172, 108, 48), (58, 56, 56), 1.68, skin=(72, 98, 142), hair=(24, 24, 28), short_sleeves=True)
-GREEN = Outfit((78, 134, 62), (104, 132, 150), 1.84, hair=(62, 104, 146))
+GREEN = Outfit((78, 134, 62), (44, 54, 72), 1.84, hair=(62, 104, 146))
 YELLOW = Outfit((60, 186, 222), (74, 52, 66), 1.62, skin=(104, 138, 186), short_sleeves=True)
 DISTINCT = (RED, BLUE, GREEN, YELLOW)
 

@@ -11,17 +11,23 @@ from roomtrack.drivers.demo.camera import Spot
 from roomtrack.drivers.demo.layout import BACK_WALL_Y
 from roomtrack.drivers.demo.sprites import HALF, Sprite
 from roomtrack.drivers.demo.stage import Stage
-from roomtrack.drivers.frame import Image
+from roomtrack.drivers.frame import Image, Size
+
+Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, slots=True)
 class TruePerson:
     id: int
-    box: tuple[float, float, float, float]
+    box: Box
     """Left, top, width and height in pixels from 0: the whole figure, hidden or not, clipped to the picture."""
     visible: float
     """The share of the figure within the picture that nothing hides."""
     floor_m: Spot
+    inside: bool
+    """Wholly within the picture, and on this side of the door."""
+    clear: bool
+    """The box touches nobody else's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,24 +49,37 @@ def find_truth(stage: Stage, time_s: float, sprites: Sequence[tuple[int, Spot, S
     owners = np.zeros(stage.camera.size[::-1], np.uint16)
     for identity, _, sprite in sprites:
         owners[sprite.area][sprite.cover >= HALF] = identity
-    people = []
+    seen = {}
     for identity, spot, sprite in sprites:
         if identity and (box := _box(stage, sprite, shift)):
             visible = _visible_share(sprite, owners[sprite.area] == identity)
             if visible or spot[1] < BACK_WALL_Y:
-                people.append(TruePerson(identity, box, visible, spot))
+                seen[identity] = (box, visible, spot)
+    people = []
+    for identity, (box, visible, spot) in sorted(seen.items()):
+        inside = spot[1] < BACK_WALL_Y and _within(box, stage.camera.size)
+        clear = not any(_touch(box, other[0]) for who, other in seen.items() if who != identity)
+        people.append(TruePerson(identity, box, visible, spot, inside, clear))
     if any(shift):
         move = np.array([[1, 0, shift[0]], [0, 1, shift[1]]])
         owners = np.asarray(cv2.warpAffine(owners, move, stage.camera.size, flags=cv2.INTER_NEAREST), np.uint16)
-    return Truth(time_s, sorted(people, key=lambda person: person.id), owners)
+    return Truth(time_s, people, owners)
 
 
-def _box(stage: Stage, sprite: Sprite, shift: Spot) -> tuple[float, float, float, float] | None:
+def _box(stage: Stage, sprite: Sprite, shift: Spot) -> Box | None:
     x, y, width, height = (samples / stage.fineness for samples in cv2.boundingRect(sprite.whole))
     x, y = x + sprite.area[1].start + shift[0], y + sprite.area[0].start + shift[1]
     left, top = max(x, 0.0), max(y, 0.0)
     right, bottom = min(x + width, stage.camera.size[0]), min(y + height, stage.camera.size[1])
     return (left, top, right - left, bottom - top) if right > left and bottom > top else None
+
+
+def _within(box: Box, size: Size) -> bool:
+    return all(0 < box[axis] < size[axis] - box[axis + 2] for axis in (0, 1))
+
+
+def _touch(a: Box, b: Box) -> bool:
+    return all(-b[axis + 2] < b[axis] - a[axis] < a[axis + 2] for axis in (0, 1))
 
 
 def _visible_share(sprite: Sprite, seen: NDArray[np.bool_]) -> float:
