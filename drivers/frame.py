@@ -50,7 +50,7 @@ class Source:
     """Every file that it reads, which no output may overwrite."""
 
     def read(self) -> Frame | None:
-        """The next frame, or None at the end. A live source answers within half a second."""
+        """The next frame, or None at the end. A live source answers within a second, or two over a network."""
         raise NotImplementedError
 
     def seek(self, index: int) -> None:

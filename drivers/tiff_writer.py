@@ -92,8 +92,10 @@ class TiffWriter:
             raise self._failure(error) from error
 
     def close(self) -> None:
-        with self._file:
+        try:
             self.flush()
+        finally:
+            self._file.close()
 
     def __enter__(self) -> Self:
         return self

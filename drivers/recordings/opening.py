@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from roomtrack.drivers.frame import Source
-from roomtrack.drivers.opencv_log import silence_opencv
-from roomtrack.drivers.recordings.listing import PICTURE_SUFFIXES, TIFF_SUFFIXES, frames_in_folder, frames_matching
+from roomtrack.drivers.opencv import silence_opencv
 from roomtrack.drivers.recordings.recording import DamagedPicture, Recording
+from roomtrack.drivers.recordings.series import PICTURE_SUFFIXES, TIFF_SUFFIXES, frames_in_folder, frames_matching
 from roomtrack.drivers.recordings.stills import Stills
 from roomtrack.drivers.recordings.video import Video
 from roomtrack.errors import RoomtrackError

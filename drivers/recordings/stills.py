@@ -9,8 +9,8 @@ import numpy as np
 
 from roomtrack.drivers.frame import Frame
 from roomtrack.drivers.recordings.levels import Levels, Picture
-from roomtrack.drivers.recordings.listing import TIFF_SUFFIXES
 from roomtrack.drivers.recordings.recording import DamagedPicture, Recording, check_picture_size
+from roomtrack.drivers.recordings.series import TIFF_SUFFIXES
 
 
 class Stills(Recording):

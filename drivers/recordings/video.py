@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from roomtrack.drivers.frame import Frame, Source
+from roomtrack.drivers.opencv import codec_of, rate_of
 from roomtrack.drivers.recordings.recording import check_picture_size
 from roomtrack.errors import RoomtrackError
 
@@ -15,8 +16,6 @@ log = logging.getLogger(__name__)
 TEXT_CODECS = (b"ansi", b"bint")
 """FFmpeg would play a text file as a film of its letters."""
 TIMESTAMP_ROUNDING_S = 0.0011
-MAX_RATE_HZ = 999
-"""A container that knows no rate gives its clock's, 1,000 or 90,000."""
 MAX_FAILED_READS = 100
 SHORTFALL_S = 1.0
 """A frame count is estimated from the duration, which sound may stretch."""
@@ -29,8 +28,7 @@ class Video(Source):
     def __init__(self, path: Path, rate_hz: float) -> None:
         self.description, self.files = str(path), [path]
         self._open()
-        own_rate_hz = self._capture.get(cv2.CAP_PROP_FPS)
-        self.rate_hz = own_rate_hz if 0 < own_rate_hz <= MAX_RATE_HZ else rate_hz
+        self.rate_hz = rate_of(self._capture) or rate_hz
         count = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
         self.frame_count = int(count) if 0 < count < 2**31 else None
         self._first_s: float | None = None
@@ -64,8 +62,7 @@ class Video(Source):
         self._last_s = None
         # An absolute path cannot be mistaken for one of FFmpeg's protocols.
         self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-        codec = (int(self._capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
-        if not self._capture.isOpened() or codec in TEXT_CODECS:
+        if not self._capture.isOpened() or codec_of(self._capture) in TEXT_CODECS:
             raise RoomtrackError(f"{path} is not a picture or a video, or is too damaged to play")
         width, height = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH), self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
         check_picture_size(path, int(width), int(height))

@@ -1,0 +1,131 @@
+"""A camera that is kept running."""
+
+import atexit
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from roomtrack.drivers.frame import Frame, Signal, Source
+from roomtrack.drivers.live.connection import CameraAbsent, CameraError, Connection, Retune
+from roomtrack.drivers.live.mailbox import Mailbox
+from roomtrack.drivers.live.reception import Reception
+
+log = logging.getLogger(__name__)
+
+OPENING_WAIT_S = 3.0
+CLOSING_WAIT_S = 0.5
+FIRST_FRAME_S = 2.5
+RECONNECT_AFTER_S = 3.0
+FIRST_RETRY_S, LAST_RETRY_S = 0.25, 4.0
+
+
+class LiveSource(Source):
+    """Reads `connect()` on a thread of its own, and connects again whenever it fails.
+
+    A driver may block or hang, so the reader only ever waits on the mailbox, where Ctrl-C works. A first attempt
+    that fails for any reason but absence is raised here; with `must_be_present`, absence is too.
+    """
+
+    live = True
+
+    def __init__(self, description: str, connect: Callable[[], Connection], *, must_be_present: bool = False) -> None:
+        self.description = self._address = description
+        self._connect = connect
+        self._must_be_present = must_be_present
+        self._mailbox = Mailbox()
+        self._attempted = threading.Event()
+        self._stopping = threading.Event()
+        self._failure: Exception | None = None
+        self._said: set[str] = set()
+        self._retry_s = FIRST_RETRY_S
+        self._is_blind = False
+        self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
+        self._thread.start()
+        atexit.register(self.close)
+        self._attempted.wait(None if must_be_present else OPENING_WAIT_S)
+        self._raise_failure()
+
+    def read(self) -> Frame | None:
+        frame = self._mailbox.get()
+        self._raise_failure()
+        return frame
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._stopping.set()
+        self._mailbox.close()
+        self._thread.join(CLOSING_WAIT_S)
+
+    def _raise_failure(self) -> None:
+        if self._failure:
+            self.close()
+            raise self._failure
+
+    def _run(self) -> None:
+        try:
+            while not self._stopping.is_set():
+                self._attempt()
+        except Exception as error:
+            self._failure = error
+            self._mailbox.close()
+        finally:
+            self._attempted.set()
+
+    def _attempt(self) -> None:
+        try:
+            with closing(self._connect()) as connection:
+                self._announce(connection)
+                self._stream(connection)
+        except Retune:
+            return
+        except CameraError as error:
+            waited_for = isinstance(error, CameraAbsent) and not self._must_be_present
+            if not self._attempted.is_set() and not waited_for:
+                raise
+            self._warn(f"{error}; trying again until it works")
+            self._mailbox.expect(0, Signal.DISCONNECTED)
+            self._attempted.set()
+        self._stopping.wait(self._retry_s)
+        self._retry_s = min(2 * self._retry_s, LAST_RETRY_S)
+
+    def _announce(self, connection: Connection) -> None:
+        if self._attempted.is_set() and (connection.description != self.description or not self._is_blind):
+            self._say(logging.INFO, f"connected to {connection.description}")
+        self.description, self.rate_hz = connection.description, connection.rate_hz
+        if not self._attempted.is_set():
+            self._mailbox.expect(FIRST_FRAME_S, Signal.STALLED)
+        self._attempted.set()
+
+    def _stream(self, connection: Connection) -> None:
+        """Deliver frames until they stop coming."""
+        reception = Reception(connection)
+        patience_s = max(connection.patience_s, 3 / connection.rate_hz)
+        deadline = time.monotonic() + patience_s + RECONNECT_AFTER_S
+        while not self._stopping.is_set():
+            if frame := reception.next_frame():
+                self._note_sight(reception.trouble)
+                self._mailbox.expect(patience_s, frame.signal if self._is_blind else Signal.STALLED)
+                self._mailbox.put(frame)
+                deadline = time.monotonic() + patience_s + RECONNECT_AFTER_S
+            elif time.monotonic() > deadline:
+                self._warn(f"{self._address}: {reception.trouble or 'no frames are coming'}; reconnecting")
+                return
+
+    def _note_sight(self, trouble: str | None) -> None:
+        self._is_blind = trouble is not None
+        self._retry_s = FIRST_RETRY_S
+        if trouble:
+            self._warn(f"{self._address}: {trouble}")
+        else:
+            self._said.clear()
+
+    def _warn(self, message: str) -> None:
+        self._say(logging.WARNING, message)
+
+    def _say(self, level: int, message: str) -> None:
+        """Each thing is said once an outage, however many months that lasts."""
+        if message not in self._said and not self._stopping.is_set():
+            self._said.add(message)
+            log.log(level, "%s", message)

@@ -1,0 +1,24 @@
+"""What every user of OpenCV's VideoCapture needs."""
+
+import os
+
+import cv2
+
+MAX_RATE_HZ = 999
+"""A container that knows no rate gives its clock's, 1,000 or 90,000."""
+
+
+def silence_opencv() -> None:
+    """OpenCV's and FFmpeg's messages repeat ours, and may quote an address with its password."""
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    if "OPENCV_LOG_LEVEL" not in os.environ:
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+def codec_of(capture: cv2.VideoCapture) -> bytes:
+    return (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
+
+
+def rate_of(capture: cv2.VideoCapture) -> float | None:
+    rate_hz = capture.get(cv2.CAP_PROP_FPS)
+    return rate_hz if 0 < rate_hz <= MAX_RATE_HZ else None
