@@ -113,6 +113,8 @@ class MqttLink:
                     self._fail(f"its certificate is not trusted ({error.verify_message}); see mqtt.ca_file", True)
                 except OSError as error:
                     self._fail(error.strerror or str(error))
+                except Exception as error:  # paho raises many kinds on a garbled packet
+                    self._fail(f"its reply makes no sense ({type(error).__name__})")
                 if self._closing.wait(RETRY_S[min(self._failures, len(RETRY_S) - 1)]):
                     return
                 self._failures += 1
@@ -131,7 +133,11 @@ class MqttLink:
                 if client.socket():
                     self._exchange(selector, connection)
         if not self._closing.is_set() and not self._trouble:
-            self._fail("it closed the connection" if self._has_connected else "it hung up; is it mqtt:// or mqtts://?")
+            self._fail(
+                "it closed the connection"
+                if self._has_connected
+                else "it hung up; check the port, and whether it needs mqtts://"
+            )
 
     def _exchange(self, selector: selectors.BaseSelector, connection: socket.socket) -> None:
         selector.modify(connection, selectors.EVENT_READ | selectors.EVENT_WRITE * self._client.want_write())

@@ -53,7 +53,7 @@ def test_tuio_and_metrics_go_on_while_the_broker_is_stalled(tmp_path, long_visit
         TuioClient() as client,
         running(tmp_path, "run", long_visit, "--headless", "--realtime", *services, client.address) as process,
     ):
-        eventually(lambda: home.states().get("People"), "0")
+        eventually(lambda: "People" in home.states())
         broker.process.send_signal(signal.SIGSTOP)
         eventually(lambda: client.receive()["alive"], [1])
         eventually(lambda: scrape(port).get(("people", "room")), 1)

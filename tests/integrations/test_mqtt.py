@@ -1,6 +1,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 import tracemalloc
 from contextlib import closing, contextmanager
@@ -192,6 +193,17 @@ def test_a_wrong_login_or_certificate_stops_the_run(guarded, caplog, trusted, me
 def test_forgetting_tls_gets_a_hint(guarded, caplog):
     with publishing(guarded.url):
         eventually(lambda: "mqtts://" in caplog.text)
+
+
+@pytest.mark.parametrize("reply", [b"HTTP/1.1 400 Bad Request\r\n\r\n", b"\x30\x04\x00\x02\xff\xfe"])
+def test_a_port_that_does_not_speak_mqtt_is_reported_and_tried_again(caplog, reply):
+    with socket.create_server(("127.0.0.1", 0)) as server, publishing(f"127.0.0.1:{server.getsockname()[1]}"):
+        server.settimeout(30)
+        for _ in range(2):
+            with server.accept()[0] as connection:
+                connection.recv(1000)
+                connection.sendall(reply)
+    assert "cannot use the MQTT broker" in caplog.text
 
 
 @pytest.mark.parametrize(("scheme", "message"), [("mqtts", "No such file"), ("mqtt", "does not ask for TLS")])
