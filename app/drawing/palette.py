@@ -18,9 +18,9 @@ COLOURS = tuple(
             0x1FF0E0,
             0xFF3B3B,
             0xFFFFFF,
-            0xB8F02E,
+            0xD4FF94,
             0xFFB8C8,
-            0x6680FF,
+            0xC9955C,
         ),
     )
 )

@@ -3,7 +3,6 @@
 import logging
 import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable, MutableSequence, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
@@ -17,8 +16,8 @@ from roomtrack.errors import RoomtrackError
 from roomtrack.outputs.health import Health
 from roomtrack.outputs.paths import is_stream
 from roomtrack.pipeline import Tracker
-from roomtrack.runtime.interrupts import Interruption, ending_at_once, handled_by
-from roomtrack.runtime.job import Job, Options
+from roomtrack.runtime.interrupts import Interruption, deaf_children, ending_at_once, handled_by
+from roomtrack.runtime.job import Job, Options, is_address
 from roomtrack.runtime.outcome import Outcome
 from roomtrack.runtime.playback import frames_to_play
 from roomtrack.runtime.session import check_inputs, running
@@ -58,8 +57,7 @@ def replay_all(
         handled_by(interruption),
         ProcessPoolExecutor(min(len(jobs), _core_count()), context, _start_worker, (shared,)) as pool,
     ):
-        # A process keeps the signals that it was started ignoring, so Ctrl-C cannot catch one half started.
-        with handled_by(signal.SIG_IGN):
+        with deaf_children():
             futures = [pool.submit(_replay, number, job, options) for number, job in enumerate(jobs)]
         while wait(futures, POLL_S).not_done:
             shared[-1] = interruption.happened
@@ -72,7 +70,9 @@ def replay_all(
 
 
 def _is_recording(source: str | None) -> bool:
-    return source is not None and "://" not in source and not source.startswith("/dev/v") and not source.isdigit()
+    if not source or is_address(source):
+        return False
+    return os.path.isfile(source) or not (source.isdigit() or Path(source).is_relative_to("/dev"))  # noqa: PTH113
 
 
 def _look_at(job: Job) -> Source:

@@ -1,6 +1,7 @@
 """Ctrl-C and SIGTERM."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
@@ -29,5 +30,18 @@ def handled_by(handler: Callable[[int, FrameType | None], None] | signal.Handler
 
 
 def ending_at_once() -> AbstractContextManager[None]:
-    """For compiling, when there is nothing to lose: Python's own Ctrl-C would wait for LLVM, which may swallow it."""
+    """For starting up, when there is nothing to lose: Python's own Ctrl-C would wait for LLVM, which may swallow it."""
     return handled_by(signal.SIG_DFL)
+
+
+@contextmanager
+def deaf_children() -> Iterator[None]:
+    """Processes started here never hear Ctrl-C, which could catch them half started. Their parent must stop them."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

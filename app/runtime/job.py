@@ -47,7 +47,11 @@ class Job:
         return with_values(config, {**self.values, "cameras": ()}) if self.values else config
 
     def key_in_file(self, key: str) -> str:
-        return key if self.entry is None else f"cameras.{self.entry}.{key}"
+        """By the camera's name where a dotted key can hold it, since the list may have been reordered."""
+        if self.entry is None:
+            return key
+        name = self.config.name
+        return f"cameras.{self.entry if '.' in name or name.isdigit() or self.values else name}.{key}"
 
 
 def plan_jobs(
@@ -71,6 +75,10 @@ def plan_jobs(
     return [replace(job, paths=paths_for_camera(paths, job.config.name, len(jobs) > 1)) for job in jobs]
 
 
+def is_address(source: str) -> bool:
+    return "://" in source or (":" in source and "@" in source)
+
+
 def _entries(config: Config, cameras: Sequence[Config], chosen: Sequence[str]) -> list[int | None]:
     known = {camera.name: index if config.cameras else None for index, camera in enumerate(cameras)}
     for name in chosen:
@@ -81,7 +89,7 @@ def _entries(config: Config, cameras: Sequence[Config], chosen: Sequence[str]) -
 
 def _names(typed: Sequence[str]) -> list[str]:
     """Each file's name, or else its folder's, or else a number too. An address is not used: it may hold a password."""
-    paths = [Path("camera" if "://" in source else source).absolute() for source in typed]
+    paths = [Path("camera" if is_address(source) else source).absolute() for source in typed]
     stems = [path.stem[:80] or "camera" for path in paths]
     folders = [path.parent.name[:80] or "camera" for path in paths]
     for names in (stems, folders):

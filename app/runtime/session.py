@@ -4,6 +4,7 @@ import gc
 import logging
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from roomtrack.runtime.wiring import open_outputs
 
 log = logging.getLogger(__name__)
 
+OPENING_THREADS = 32
 SOURCE_PATIENCE_S = 0.6
 OUTPUT_PATIENCE_S = 5.0
 
@@ -72,10 +74,10 @@ def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) 
     """
     with ExitStack() as stack:
         with ExitStack() as sources:
-            session = Session({_open_camera(job, options, sources, alone=len(jobs) == 1): job for job in jobs})
-            check_inputs(jobs, [camera.feed.source for camera in session.cameras], inputs)
-            working = {camera: job for camera, job in session.jobs.items() if not camera.error}
             with ending_at_once():
+                session = Session(_open_cameras(jobs, options, sources))
+                check_inputs(jobs, [camera.feed.source for camera in session.cameras], inputs)
+                working = {camera: job for camera, job in session.jobs.items() if not camera.error}
                 for camera in working:
                     camera.prepare()
             stack.enter_context(handled_by(session.interruption))
@@ -96,6 +98,16 @@ def check_inputs(jobs: Sequence[Job], sources: Sequence[Source], others: Sequenc
     if len(sources) > 1 and all(source.frame_count == 1 for source in sources):
         raise RoomtrackError("each SOURCE is one picture: to play them in order, give their folder or a quoted pattern")
     check_outputs([job.paths for job in jobs], [*others, *(path for source in sources for path in source.files)])
+
+
+def _open_cameras(jobs: Sequence[Job], options: Options, sources: ExitStack) -> dict[Camera, Job]:
+    """Several are opened side by side, since each absent camera is waited for a little."""
+    if len(jobs) == 1:
+        return {_open_camera(jobs[0], options, sources, alone=True): jobs[0]}
+    with ThreadPoolExecutor(OPENING_THREADS) as pool:
+        return dict(
+            zip(pool.map(lambda job: _open_camera(job, options, sources, alone=False), jobs), jobs, strict=True)
+        )
 
 
 def _open_camera(job: Job, options: Options, sources: ExitStack, alone: bool) -> Camera:

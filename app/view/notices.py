@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,7 +9,7 @@ from roomtrack.drawing import style
 from roomtrack.drawing.style import Colour, Rect
 from roomtrack.drivers.frame import Image
 
-SHOWN_S = 4.0
+NEWS_S, WARNING_S = 2.5, 6.0
 MOST_NOTICES = 3
 MOST_LINES = 5
 LINE_PX = 20
@@ -20,7 +19,7 @@ MARGIN_PX = 10
 class Notices(logging.Handler):
     def __init__(self) -> None:
         super().__init__(logging.INFO)
-        self._recent: deque[tuple[float, str, Colour]] = deque(maxlen=MOST_NOTICES)
+        self._recent: list[tuple[float, str, Colour]] = []
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -31,14 +30,16 @@ class Notices(logging.Handler):
             logging.getLogger("roomtrack").removeHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
-        colour = style.WARNING if record.levelno >= logging.WARNING else style.ACCENT
-        self._recent.append((time.monotonic(), record.getMessage(), colour))
+        """News takes the place of older news, but not of a warning."""
+        warnings = [notice for notice in self._recent if notice[2] == style.WARNING]
+        colour, shown_s = (style.WARNING, WARNING_S) if record.levelno >= logging.WARNING else (style.ACCENT, NEWS_S)
+        self._recent = [*warnings, (time.monotonic() + shown_s, record.getMessage(), colour)][-MOST_NOTICES:]
 
     def draw(self, canvas: Image, problem: str | None) -> None:
         """`problem` stays until it is mended, and the others go by themselves."""
         top = _draw_notice(canvas, problem, style.DANGER, MARGIN_PX) if problem else MARGIN_PX
-        for logged_at, text, colour in self._recent.copy():
-            if time.monotonic() - logged_at < SHOWN_S and text != problem:
+        for until, text, colour in self._recent:
+            if time.monotonic() < until and text != problem:
                 top = _draw_notice(canvas, text, colour, top)
 
 

@@ -1,0 +1,143 @@
+import random
+import threading
+import time
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from roomtrack import Config, RoomtrackError, Signal, Tracker
+from roomtrack.config import with_values
+from roomtrack.pipeline import FEEDBACK_LAG
+from roomtrack.runtime import writer
+from roomtrack.runtime.camera import SLOTS
+from roomtrack.runtime.feed import Feed
+from roomtrack.runtime.outcome import Outcome
+from roomtrack.runtime.playback import Playback
+from roomtrack.view.summary import summarise
+from tests.support.desktop import eventually
+from tests.support.runs import FRAME_COUNT, Collector, Listed, finished, python_loop, rows, started
+
+
+def unpaced(source, **options):
+    """Takes the path of a paced replay, with both workers, but does not wait."""
+    playback = Playback(source, paced=True, **options)
+    playback._wait_for = lambda frame: None
+    return playback
+
+
+def test_overlapping_workers_give_the_python_loops_results_however_they_are_timed(monkeypatch):
+    expected = python_loop(Listed())
+    segment, track, chance = Tracker.segment, Tracker.track, random.Random(1)
+    begun, tracked, leads = [], [], set()
+
+    def slow_segment(tracker, frame):
+        begun.append(frame.time)
+        leads.add(len(begun) - len(tracked))
+        time.sleep(chance.choice([0, 0, 0.001]))
+        return segment(tracker, frame)
+
+    def slow_track(tracker, segmented):
+        time.sleep(chance.choice([0, 0, 0.002]))
+        tracked.append(track(tracker, segmented))
+        return tracked[-1]
+
+    monkeypatch.setattr(Tracker, "segment", slow_segment)
+    monkeypatch.setattr(Tracker, "track", slow_track)
+    finished(unpaced(Listed()), output := Collector())
+    assert max(leads) == FEEDBACK_LAG
+    assert any(result.people for result in expected)
+    for ours, theirs in zip(output.results, expected, strict=True):
+        assert (ours.index, ours.people, ours.events) == (theirs.index, theirs.people, theirs.events)
+        assert np.array_equal(ours.mask, theirs.mask)
+
+
+def test_a_source_may_change_size():
+    frames = Listed().frames
+    frames[100:] = [replace(frame, image=cv2.resize(frame.image, (640, 360))) for frame in frames[100:]]
+    camera = finished(Playback(Listed(frames), paced=False), output := Collector())
+    assert camera.error is None
+    assert [output.results[n].size for n in (99, 100)] == [(192, 144), (640, 360)]
+    assert rows(output.results) == rows(python_loop(frames))
+
+
+def test_a_slow_tracker_drops_a_cameras_oldest_frames(monkeypatch):
+    source, track = Listed(live=True), Tracker.track
+    monkeypatch.setattr(Tracker, "track", lambda *call: eventually(lambda: source.closed) and track(*call))
+    camera = finished(Feed(source), output := Collector())
+    assert camera.health.frames <= SLOTS
+    assert camera.health.frames + camera.health.dropped == FRAME_COUNT
+    assert output.results[-1].time == source.frames[-1].time
+    assert f"{camera.health.dropped} frames dropped" in summarise(Outcome.of(camera))
+
+
+def test_a_stuck_output_does_not_hold_up_a_camera(monkeypatch, caplog):
+    monkeypatch.setattr(writer, "LIVE_BACKLOG", 4)
+    output = Collector()
+    output.flowing.clear()
+    camera = started(Feed(Listed(live=True, wait_s=0.001)), output)
+    eventually(lambda: camera.health.frames + camera.health.dropped == FRAME_COUNT)
+    output.flowing.set()
+    assert camera.wait(30)
+    assert camera.health.unwritten == camera.health.frames - len(output.results) > 0
+    assert caplog.text.count("cannot keep up") == 1
+
+
+def test_a_stuck_output_makes_a_replay_wait():
+    output = Collector()
+    output.flowing.clear()
+    camera = started(Playback(Listed(), paced=False), output)
+    eventually(lambda: camera.health.frames > writer.REPLAY_BACKLOG)
+    assert not camera.wait(0.05)
+    output.flowing.set()
+    assert camera.wait(30)
+    assert [result.index for result in output.results] == list(range(FRAME_COUNT))
+
+
+@pytest.mark.parametrize("paced", [False, True])
+@pytest.mark.parametrize("failing", [(Listed, "read"), (Tracker, "segment"), (Tracker, "track"), (Collector, "write")])
+def test_an_error_in_any_thread_stops_them_all(monkeypatch, failing, paced):
+    real, calls = getattr(*failing), iter(range(20))
+
+    def breaking(*call):
+        if next(calls, None) is None:
+            raise RoomtrackError("it broke")
+        return real(*call)
+
+    monkeypatch.setattr(*failing, breaking)
+    source, output, threads = Listed(), Collector(), set(threading.enumerate())
+    camera = finished(unpaced(source, loop=True) if paced else Playback(source, paced=False, loop=True), output)
+    assert (camera.error, source.closed, output.closed) == ("it broke", True, 1)
+    assert 19 <= len(output.results) <= 20
+    assert set(threading.enumerate()) <= threads
+
+
+def test_a_bug_is_one_line_that_says_where():
+    camera = finished(Feed(Listed([KeyError("oops")], live=True)))
+    assert camera.error.startswith("the capture thread failed at runs.py:")
+
+
+def test_a_lost_signal_is_logged_and_summed_up(caplog):
+    caplog.set_level("INFO", "roomtrack")
+    frames = Listed().frames
+    frames[50:100] = [replace(frame, signal=Signal.STALLED, missed=1) for frame in frames[50:100]]
+    camera = finished(Playback(Listed(frames), paced=False))
+    assert caplog.messages[-2:] == ["room: stalled, so the room is unknown", "room: the picture is back"]
+    summary = summarise(Outcome.of(camera))
+    assert "blind for 2.0 s (stalled 1 time)." in summary
+    assert "50 missed by the source" in summary
+
+
+def test_new_settings_reach_the_tracker_and_the_outputs():
+    playback, output = unpaced(Listed()), Collector()
+    playback.pause(True)
+    playback.seek(100)
+    camera = started(playback, output)
+    eventually(lambda: camera.latest)
+    assert camera.latest.result.mask.any()
+    camera.reconfigure(blind := with_values(Config(), {"detection.threshold": 100, "detection.min_area": 50}))
+    eventually(lambda: not camera.latest.result.people)
+    playback.pause(False)
+    assert camera.wait(30)
+    assert output.configs == [blind]

@@ -1,0 +1,147 @@
+import json
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+
+import roomtrack as package
+from roomtrack.drawing.palette import COLOURS
+from roomtrack.outputs.paths import claimed
+from tests.support.runs import FRAME_COUNT, WITH_PEOPLE, python_loop, rows, save_clip
+
+
+def read_video(path):
+    video = cv2.VideoCapture(str(path))
+    return list(iter_frames(video)), video.get(cv2.CAP_PROP_FPS)
+
+
+def iter_frames(video):
+    while (picture := video.read()[1]) is not None:
+        yield picture
+
+
+@pytest.mark.parametrize("size", [(192, 144), (320, 180)])
+def test_two_replays_the_python_loop_and_a_recording_agree(roomtrack, clip, size, caplog):
+    with package.open(save_clip(clip, size)) as source:
+        expected = python_loop(source)
+    assert roomtrack("run", clip, "--tracks", "1.txt", "--masks", "masks.tif", "--record", "again.tif").exit_code == 0
+    assert caplog.messages[-1].startswith(f"room: {FRAME_COUNT} frames in ")
+    roomtrack("run", clip, "--tracks", "2.txt", "--events", "events.jsonl")
+    roomtrack("run", "again.tif", "--tracks", "3.txt")
+    assert {Path(f"{n}.txt").read_text() for n in (1, 2, 3)} == {rows(expected)}
+    assert np.array_equal(tifffile.imread("masks.tif"), [result.mask for result in expected])
+    events = [json.loads(line)["type"] for line in Path("events.jsonl").read_text().splitlines()]
+    assert events == [event.type for result in expected for event in result.events]
+
+    first = next(result for result in expected if result.people)
+    left, top, width, height = first.people[0].box
+    row = [
+        first.index + 1,
+        first.people[0].id,
+        left + 1,
+        top + 1,
+        width,
+        height,
+        first.people[0].confidence,
+        -1,
+        -1,
+        -1,
+    ]
+    assert np.loadtxt("1.txt", delimiter=",")[0] == pytest.approx(row, abs=0.006)
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "a: 100%d.avi"])
+def test_the_video_shows_boxes_at_the_sources_rate(roomtrack, clip, name):
+    assert roomtrack("run", clip, "--video", name, "--set", "window.height=360").exit_code == 0
+    frames, rate_hz = read_video(Path(name).absolute())
+    assert (len(frames), rate_hz, frames[0].shape) == (FRAME_COUNT, 25, (360, 480, 3))
+    boxed = [(cv2.absdiff(frames[n], np.full_like(frames[n], COLOURS[0])).max(2) < 40).sum() for n in (0, WITH_PEOPLE)]
+    assert boxed[0] == 0 < 50 < boxed[1]
+
+
+def test_the_demo_takes_the_options_of_run(roomtrack, clip):
+    assert roomtrack("demo", "--duration", "0.4", "--masks", "masks.tif").exit_code == 0
+    assert tifffile.imread("masks.tif").shape == (10, 144, 192)
+
+
+REFUSALS = {
+    "missing.tif": "No such file",
+    "empty.tif": "empty",
+    "old.txt": "old.txt",
+    "walk.tif --config nowhere.yaml": "nowhere.yaml",
+    "walk.tif --masks walk.tif": "would overwrite",
+    "walk.tif --events link": "would overwrite",
+    "walk.tif --events hard": "would overwrite",
+    "walk.tif --events config.yaml": "would overwrite",
+    "frames --masks frames/f1.tif": "would overwrite",
+    "walk.tif --events ./frames/../old.txt": "both write",
+    "walk.tif --masks new.tif --record new.tif": "both write",
+    "walk.tif --masks nowhere/masks.tif": "no folder",
+    "walk.tif --masks frames": "is a folder",
+    "walk.tif --masks -": "ordinary file",
+    "walk.tif --video out.txt": "must end in",
+    "walk.tif --record empty.tif": "never replaces",
+    f"walk.tif --masks new.tif --events {'x' * 300}": "too long",
+    "walk.tif --masks new.tif --mqtt ftp://127.0.0.1": "mqtt://",
+    "walk.tif --camera attic": "only room",
+    "frames/f0.tif frames/f1.tif": "quoted pattern",
+}
+
+
+def test_bad_input_is_one_line_and_touches_nothing(roomtrack, clip, tmp_path):
+    Path("old.txt").write_text("precious\n")
+    Path("config.yaml").write_text("# mine\n")
+    Path("empty.tif").touch()
+    Path("link").symlink_to(clip)
+    os.link(clip, "hard")
+    Path("frames").mkdir()
+    for number in range(2):
+        tifffile.imwrite(f"frames/f{number}.tif", np.zeros((20, 20), np.uint8))
+
+    def state():
+        return {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in tmp_path.rglob("*") if path.is_file()}
+
+    before = state()
+    for arguments, cause in REFUSALS.items():
+        outcome = roomtrack("run", *arguments.split(), "--tracks", "old.txt")
+        assert (outcome.exit_code, len(outcome.output.splitlines())) == (1, 1), arguments
+        assert cause in outcome.output, arguments
+        assert state() == before, arguments
+
+
+def test_a_second_run_cannot_write_the_first_ones_file(roomtrack, clip):
+    Path("tracks.txt").write_text("1,1\n")
+    with claimed({"tracks": Path("tracks.txt")}):
+        assert "another run is writing it" in roomtrack("run", clip, "--tracks", "tracks.txt").output
+        assert roomtrack("run", clip, "--tracks", "other.txt").exit_code == 0
+    assert Path("tracks.txt").read_text() == "1,1\n"
+
+
+def test_cameras_share_settings_and_one_failure_leaves_the_others(roomtrack, clip, caplog):
+    Path("config.yaml").write_text(
+        "picture: {width: 96, height: 72}\n"
+        "cameras:\n"
+        "  - {name: hall/way, source: walk.tif}\n"
+        "  - {name: attic, source: missing.tif}\n"
+        "  - {name: den, source: walk.tif, picture: {width: 64}}\n"
+    )
+    outcome = roomtrack("run", "--realtime", "--duration", "0.2", "--masks", "m.tif")
+    assert (outcome.exit_code, outcome.output) == (1, "Error: 1 of 3 failed: attic\n")
+    assert "attic: cannot read missing.tif" in caplog.text
+    shapes = {path.name: tifffile.imread(path).shape for path in Path().glob("m*.tif")}
+    assert shapes == {"m-hall_way.tif": (5, 72, 96), "m-den.tif": (5, 72, 64)}
+
+    assert roomtrack("run", "--camera", "den", "--duration", "0.2", "--masks", "{name}.tif").exit_code == 0
+    assert tifffile.imread("den.tif").shape == (5, 72, 64)
+
+
+def test_many_recordings_replay_in_processes_as_each_would_alone(roomtrack, clip):
+    other = save_clip(Path("wide.tif"), (320, 180))
+    outcome = roomtrack("run", clip, other, "missing.tif", "--tracks", "{name}.txt")
+    assert outcome.output == "Error: 1 of 3 failed: missing\n"
+    for path in (clip, other):
+        with package.open(path) as source:
+            assert path.with_suffix(".txt").read_text() == rows(python_loop(source))
