@@ -14,6 +14,7 @@ SCHEMES = ("rtsp", "rtsps", "http", "https")
 OPEN_TIMEOUT_MS = 10_000
 """Opening waits for a key frame, which some cameras send only every few seconds."""
 READ_TIMEOUT_MS = 4000
+MAX_BACKLOG = 100
 MAX_LAG_S = 3.0
 CLOCK_TOLERANCE = 0.01
 LONGEST_STEP_S = 1.0
@@ -54,6 +55,8 @@ class StreamConnection(Connection):
         self._is_paced = is_http and self._has_times
         self._last: tuple[float, float] | None = None
         self._lag_s = 0.0
+        if not self._is_paced:
+            self._skip_backlog()
 
     def grab(self) -> Capture | None:
         found, image = self._capture.read()
@@ -66,6 +69,13 @@ class StreamConnection(Connection):
 
     def close(self) -> None:
         self._capture.release()
+
+    def _skip_backlog(self) -> None:
+        """FFmpeg saves up the frames that it probes while opening. The first one that has to be waited for is new."""
+        for _ in range(MAX_BACKLOG):
+            asked_at = time.monotonic()
+            if not self._capture.grab() or time.monotonic() - asked_at > 0.5 / self.rate_hz:
+                return
 
     def _keep_pace(self, stamp_s: float) -> None:
         """A backlog waits in the network's buffers, where only reconnecting clears it."""

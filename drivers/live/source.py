@@ -15,7 +15,9 @@ from roomtrack.drivers.live.reception import Reception
 log = logging.getLogger(__name__)
 
 OPENING_WAIT_S = 3.0
-CLOSING_WAIT_S = 0.5
+STUCK_S = 0.4
+"""Closing does not wait for a driver that has not answered for this long."""
+RELEASE_WAIT_S = 3.0
 FIRST_FRAME_S = 2.5
 RECONNECT_AFTER_S = 3.0
 FIRST_RETRY_S, LAST_RETRY_S = 0.25, 4.0
@@ -37,6 +39,8 @@ class LiveSource(Source):
         self._mailbox = Mailbox()
         self._attempted = threading.Event()
         self._stopping = threading.Event()
+        self._leaving = threading.Event()
+        self._asked_at = 0.0
         self._failure: Exception | None = None
         self._said: set[str] = set()
         self._retry_s = FIRST_RETRY_S
@@ -56,7 +60,8 @@ class LiveSource(Source):
         atexit.unregister(self.close)
         self._stopping.set()
         self._mailbox.close()
-        self._thread.join(CLOSING_WAIT_S)
+        if self._leaving.wait(self._asked_at + STUCK_S - time.monotonic()):
+            self._thread.join(RELEASE_WAIT_S)
 
     def _raise_failure(self) -> None:
         if self._failure:
@@ -71,9 +76,11 @@ class LiveSource(Source):
             self._failure = error
             self._mailbox.close()
         finally:
+            self._leaving.set()
             self._attempted.set()
 
     def _attempt(self) -> None:
+        self._asked_at = time.monotonic()
         try:
             with closing(self._connect()) as connection:
                 self._announce(connection)
@@ -104,6 +111,7 @@ class LiveSource(Source):
         patience_s = max(connection.patience_s, 3 / connection.rate_hz)
         deadline = time.monotonic() + patience_s + RECONNECT_AFTER_S
         while not self._stopping.is_set():
+            self._asked_at = time.monotonic()
             if frame := reception.next_frame():
                 self._note_sight(reception.trouble)
                 self._mailbox.expect(patience_s, frame.signal if self._is_blind else Signal.STALLED)
@@ -112,6 +120,7 @@ class LiveSource(Source):
             elif time.monotonic() > deadline:
                 self._warn(f"{self._address}: {reception.trouble or 'no frames are coming'}; reconnecting")
                 return
+        self._leaving.set()
 
     def _note_sight(self, trouble: str | None) -> None:
         self._is_blind = trouble is not None

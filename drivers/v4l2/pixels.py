@@ -1,5 +1,6 @@
 """Turn a V4L2 buffer into BGR."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import cv2
@@ -45,6 +46,7 @@ COMPRESSED = ("MJPG", "JPEG")
 PREFERENCE = (*PACKED, *PLANAR, *COMPRESSED, *BAYER, *GREY)
 """Every format that can be read, best first."""
 
+END_OF_JPEG = b"\xff\xd9"
 BY_ROW = PACKED | BAYER | GREY
 INTERLACED = (abi.FIELD_INTERLACED, abi.FIELD_INTERLACED_TB, abi.FIELD_INTERLACED_BT)
 SEQUENTIAL = (abi.FIELD_SEQ_TB, abi.FIELD_SEQ_BT)
@@ -96,7 +98,11 @@ class Layout(NamedTuple):
 
 
 def _decode_jpeg(data: Image) -> MatLike:
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
-    if image is None:
-        raise BadFrame("its JPEG frames are damaged")
-    return image
+    # OpenCV would print a warning for each frame of the many webcams that pad their JPEGs.
+    import imagecodecs
+
+    jpeg = data.tobytes()
+    if jpeg.rfind(END_OF_JPEG) > 0:
+        with suppress(imagecodecs.Jpeg8Error):
+            return cv2.cvtColor(imagecodecs.jpeg8_decode(jpeg, outcolorspace="RGB"), cv2.COLOR_RGB2BGR)
+    raise BadFrame("its JPEG frames are damaged")

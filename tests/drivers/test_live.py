@@ -173,6 +173,12 @@ def test_the_clock_keeps_the_devices_spacing_but_not_its_drift_or_jumps():
     assert np.percentile(np.abs(np.diff(placed) - 0.04), 99.9) < 1e-4
 
 
+def test_a_burst_of_old_frames_does_not_put_later_ones_in_the_future():
+    clock = FrameClock()
+    leads = [clock.place(number / 25, arrival := max(number / 25, 0.8)) - arrival for number in range(50)]
+    assert max(leads) < 0.11
+
+
 @pytest.mark.parametrize(("platform", "backend"), [("win32", cv2.CAP_DSHOW), ("darwin", cv2.CAP_AVFOUNDATION)])
 def test_windows_and_macos_open_cameras_through_opencv(platform, backend, monkeypatch, tmp_path):
     """A video stands in for the system's second camera."""

@@ -14,7 +14,7 @@ from roomtrack.drivers import stream
 from roomtrack.drivers.live.connection import CameraError
 from tests.drivers.support.clips import difference, make_clip
 from tests.drivers.support.contract import wait_for
-from tests.drivers.support.servers import PASSWORD, mjpeg_server
+from tests.drivers.support.servers import PASSWORD, file_server, mjpeg_server
 
 
 def test_a_still_room_has_a_signal_and_a_pause_leaves_no_backlog(rtsp_server):
@@ -52,6 +52,12 @@ def test_jpegs_over_http_are_timed_as_they_arrive():
     with mjpeg_server(make_clip(), rate_hz=8) as url, roomtrack.open(url) as source:
         times = [frame.time for frame in wait_for(source, Signal.OK, 12)]
     assert np.median(np.diff(times[-6:])) > 0.08
+
+
+def test_video_that_comes_over_http_all_at_once_plays_at_its_rate(still_room):
+    with file_server(still_room) as url, roomtrack.open(url) as source:
+        started, frames = time.monotonic(), wait_for(source, Signal.OK, 10)
+        assert sum(1 + frame.missed for frame in frames) < 25 * (time.monotonic() - started) + 10
 
 
 def test_a_computer_too_slow_to_decode_reconnects_rather_than_lag(rtsp_server, monkeypatch):

@@ -88,11 +88,15 @@ def test_motion_between_fields_leaves_no_comb(field):
     assert np.array_equal(Layout("BGR3", 64, 96, 200, field).to_bgr(padded.ravel()), first)
 
 
-def test_jpeg_without_huffman_tables_as_webcams_send_it():
+def test_jpeg_as_webcams_send_it_padded_and_without_huffman_tables(capfd):
     image = make_clip(1)[0]
     jpeg = cv2.imencode(".jpg", image)[1].tobytes()
-    bare = jpeg[: jpeg.index(b"\xff\xc4")] + jpeg[jpeg.index(b"\xff\xda") :]
+    bare = jpeg[: jpeg.index(b"\xff\xc4")] + jpeg[jpeg.index(b"\xff\xda") : -2] + b"padding" * 4 + jpeg[-2:]
     assert difference(Layout("MJPG", 64, 48, 0).to_bgr(np.frombuffer(bare, np.uint8)), image).mean() < 4
+    assert not capfd.readouterr().err
+    for damaged in (jpeg[:-200], jpeg[40:]):
+        with pytest.raises(BadFrame):
+            Layout("MJPG", 64, 48, 0).to_bgr(np.frombuffer(damaged, np.uint8))
 
 
 @pytest.mark.parametrize("fourcc", ["MJPG", "YUYV", "NV12"])

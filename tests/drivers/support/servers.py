@@ -4,7 +4,8 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle
 from pathlib import Path
 
@@ -56,9 +57,21 @@ def mjpeg_server(clip, rate_hz):
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with _serving(Handler) as address:
+        yield f"{address}/video"
+
+
+@contextmanager
+def file_server(path):
+    with _serving(partial(SimpleHTTPRequestHandler, directory=path.parent)) as address:
+        yield f"{address}/{path.name}"
+
+
+@contextmanager
+def _serving(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/video"
+            yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
