@@ -6,19 +6,27 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import tifffile
 
 from roomtrack.drivers.frame import Image
 from roomtrack.drivers.recordings.opening import open_recording
+from roomtrack.drivers.recordings.tiff import TiffStack
 from roomtrack.errors import RoomtrackError
 from roomtrack.evaluation.masks import MaskScores, MaskTally
 
-ANY_RATE_HZ = 25.0
-
 
 def read_masks(path: Path) -> Iterator[Image]:
-    with open_recording(path, ANY_RATE_HZ) as recording:
+    with open_recording(path) as recording:
+        inverted = isinstance(recording, TiffStack) and _shows_zero_as_white(recording.files[0])
         for frame in recording:
-            yield np.asarray(cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY), np.uint8)
+            mask = np.asarray(cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY), np.uint8)
+            yield ~mask if inverted else mask
+
+
+def _shows_zero_as_white(path: Path) -> bool:
+    """Binary masks are often saved so. It is their stored values that count, not how they look."""
+    with tifffile.TiffFile(path) as file:
+        return file.pages.first.photometric == tifffile.PHOTOMETRIC.MINISWHITE
 
 
 def score_mask_files(truth_path: Path, found_path: Path) -> MaskScores:

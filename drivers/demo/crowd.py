@@ -38,13 +38,14 @@ class _Crowd:
     def __init__(self, scene: Scene, actors: Sequence[Actor]) -> None:
         self._actors, self._random = actors, scene.random
         self._farthest_y = FARTHEST_FURNISHED_Y if scene.furniture else FARTHEST_Y
+        self._first_side = scene.random.integers(2)
         self._speeds = np.array([actor.speed_m_s for actor in actors])
         self._spots, self._velocities, self._goals = np.zeros((3, len(actors), 2))
         self._pauses_s = np.zeros(len(actors))
         self.inside = np.zeros(len(actors), bool)
 
     def admit(self, index: int, time_s: float) -> None:
-        (spot,), facing_deg = (RIGHT, 180) if index % 2 else (LEFT, 0)
+        (spot,), facing_deg = (RIGHT, 180) if (index + self._first_side) % 2 else (LEFT, 0)
         self._actors[index].until(time_s).start(spot, facing_deg)
         self._spots[index], self._goals[index], self.inside[index] = spot, self._new_goal(), True
 

@@ -26,8 +26,8 @@ class TruePerson:
     floor_m: Spot
     inside: bool
     """Wholly within the picture, and on this side of the door."""
-    clear: bool
-    """The box touches nobody else's."""
+    touching: tuple[int, ...]
+    """The ids of those whose boxes overlap this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +58,8 @@ def find_truth(stage: Stage, time_s: float, sprites: Sequence[tuple[int, Spot, S
     people = []
     for identity, (box, visible, spot) in sorted(seen.items()):
         inside = spot[1] < BACK_WALL_Y and _within(box, stage.camera.size)
-        clear = not any(_touch(box, other[0]) for who, other in seen.items() if who != identity)
-        people.append(TruePerson(identity, box, visible, spot, inside, clear))
+        touching = tuple(who for who, other in seen.items() if who != identity and _touch(box, other[0]))
+        people.append(TruePerson(identity, box, visible, spot, inside, touching))
     if any(shift):
         move = np.array([[1, 0, shift[0]], [0, 1, shift[1]]])
         owners = np.asarray(cv2.warpAffine(owners, move, stage.camera.size, flags=cv2.INTER_NEAREST), np.uint16)

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
-from roomtrack.drivers.demo import DemoRoom, Scene, tour
-from roomtrack.drivers.demo.camera import OVERHEAD, WALL, Camera
+from roomtrack import Config
+from roomtrack.drivers.demo import DemoRoom, Scene, floor_calibration, tour
+from roomtrack.drivers.demo.camera import HIGH, OVERHEAD, WALL, Camera
 from roomtrack.drivers.demo.crowd import mingle
-from roomtrack.drivers.demo.layout import BEHIND_SOFA, DOOR, FURNITURE, LEFT, RIGHT, SOFA_SEAT
+from roomtrack.drivers.demo.layout import BEHIND_SOFA, DOOR, FURNITURE, LEFT, RIGHT, RUG_X, RUG_Y, SOFA_SEAT
 from roomtrack.drivers.demo.outfits import BLUE, DISTINCT, RED
 from tests.support.physics import impossibilities
 
@@ -111,3 +112,14 @@ def test_a_crowd_keeps_apart_and_goes_home(count, furniture):
     mingle(scene, [scene.person(DISTINCT[n % 4]) for n in range(count)], seconds=30)
     assert list(impossibilities(scene)) == []
     assert all(actor.pose_at(actor.clock_s + 1) is None for actor in scene.actors)
+
+
+@pytest.mark.parametrize("view", [WALL, HIGH, OVERHEAD])
+def test_the_floor_calibration_recovers_the_camera(view):
+    floor = Config.model_validate({"floor": floor_calibration(Scene(view=view))}).floor.fit()
+    assert np.add(floor.camera_m, (RUG_X[0], RUG_Y[0], 0)) == pytest.approx(view.position, abs=0.05)
+
+
+def test_a_backdrop_is_one_colour():
+    image = at(Scene(furniture=(), backdrop=(40, 200, 40)), 0)[0].image
+    assert np.all(image[..., 1] > 2.5 * image[..., [0, 2]].max(2))

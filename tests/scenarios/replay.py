@@ -77,7 +77,7 @@ class Replay:
 
     def ids(self, who):
         """The ids that `who` was given, in turn, while due and clear of everyone else."""
-        given = [now.matched[who].id for now in self.due(who) if who in now.matched and now.truth[who].clear]
+        given = [now.matched[who].id for now in self.due(who) if who in now.matched and not now.truth[who].touching]
         return [identity for identity, _ in groupby(given)]
 
     def mask_f(self, moments):
