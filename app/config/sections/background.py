@@ -18,3 +18,12 @@ class BackgroundSettings(Section):
     object_s: float = setting(
         20.0, "Seconds that something a person sets down stays in the mask. It is never a person.", ge=0, le=3600
     )
+    covered_s: float = setting(
+        0.0,
+        "Seconds in which it follows foreground that is not a person, before that settles; the thesis's α. 0 is never.",
+        ge=0,
+        le=3600,
+    )
+    momentum: float = setting(
+        0.0, "How much of a pixel's rate of change carries on, as in the thesis's Kalman filter, 0 to 0.9.", ge=0, le=0.9
+    )

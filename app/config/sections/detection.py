@@ -5,7 +5,7 @@ class DetectionSettings(Section):
     """What counts as foreground."""
 
     threshold: float = setting(
-        14.0,
+        19.0,
         "Smallest difference from the background that counts, in grey levels of 255. Lower is more sensitive.",
         everyday=True,
         search=(5, 40),

@@ -5,12 +5,18 @@ class PeopleSettings(Section):
     """When someone counts as present."""
 
     confirm_travel: float = setting(
-        0.35,
+        0.2,
         "How far a blob must travel to be a person, in multiples of its own size. Lower is more sensitive.",
         everyday=True,
         search=(0.1, 1.5),
         ge=0,
         le=20,
+    )
+    min_height_m: float = setting(
+        0.7,
+        "Once the floor is calibrated, anything lower than this, in metres, is not a person. Lower is more sensitive.",
+        ge=0,
+        le=3,
     )
     hidden_s: float = setting(
         20.0,

@@ -1,0 +1,112 @@
+"""The picture of the empty room, and how it follows change."""
+
+import cv2
+import numpy as np
+
+from roomtrack.config.sections.background import BackgroundSettings
+from roomtrack.kernels import background, blobs, ghosts, light, stillness
+from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats3
+from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.planes import NEUTRAL
+from roomtrack.segmentation.smoothing import share_of
+
+CENTRES = np.array([0, NEUTRAL, NEUTRAL], np.float32)[:, None, None]
+LEARN_EVERY_S = 0.11
+SURVEY_EVERY_S = 2.0
+VARIANCE_S = 5.0
+RESTLESS_S = 10.0
+MOVEMENT_LEVELS = 10
+UPSET_SHARE = 0.4
+_NEIGHBOURHOOD = np.ones((5, 5), np.uint8)
+
+
+class Background:
+    """Call `observe` before a frame is segmented, and `learn` after."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        prepare(background, blobs, ghosts, light, stillness)
+        self.planes: Floats3 = np.zeros((3, *shape), np.float32)
+        self.variance: Floats3 = np.zeros((2, *shape), np.float32)
+        """Of lightness, and of either colour axis."""
+        self.light = np.zeros(light.FIELDS, np.float32)
+        self.contrast: Bytes2 = np.zeros(shape, np.uint8)
+        self.objects: Bytes2 = np.zeros(shape, np.uint8)
+        self.stillness: Bytes2 = np.full(shape, 255, np.uint8)
+        self.relearnt = False
+        self._anchor: Bytes3 | None = None
+        self._gains, self._trust, self._support_s, self._timers_s = np.zeros((4, *shape), np.float32)
+        self._slopes = np.zeros((3, *shape), np.float32)
+        self._still = np.zeros(shape, np.uint8)
+        self._runs = blobs.room_for_runs(shape)
+        self._mean_lightness = self._age_s = self._unlearnt_s = self._surveyed_s = self._ticks = 0.0
+
+    @property
+    def brightness(self) -> float:
+        return self._mean_lightness * float(self.light[light.GAIN])
+
+    def observe(self, planes: Bytes3, held: Bytes2, elapsed_s: float) -> None:
+        """Measure this frame's light and movement, and start again if no light explains the picture."""
+        if self._anchor is None:
+            self._anchor = planes.copy()
+            self.planes[:] = planes - CENTRES
+            self._survey()
+        light.measure_light(planes, self.planes, self.contrast, held, self.light)
+        facts = self.light.tolist()
+        # Someone close to the camera also upsets much of the picture, but leaves the rest exactly as it was.
+        self.relearnt = facts[light.UPSET] > UPSET_SHARE + facts[light.UNCHANGED]
+        if self.relearnt:
+            self._relearn(planes, held)
+        self._ticks += elapsed_s / stillness.TICK_S
+        ticks = int(self._ticks + 1e-6)
+        self._ticks -= ticks
+        tolerance = int(MOVEMENT_LEVELS + 3 * self.light[light.NOISE])
+        stillness.count_stillness(planes, self._anchor, tolerance, ticks, self.stillness)
+
+    def learn(self, planes: Bytes3, mask: Bytes2, held: Bytes2, elapsed_s: float, settings: BackgroundSettings) -> None:
+        self._unlearnt_s += elapsed_s
+        if self._unlearnt_s < LEARN_EVERY_S:
+            return
+        elapsed_s, self._unlearnt_s = self._unlearnt_s, 0.0
+        self._age_s += elapsed_s
+        background.choose_gains(
+            mask,
+            held,
+            self.stillness,
+            round(settings.settle_s / stillness.TICK_S),
+            elapsed_s,
+            share_of(elapsed_s, settings.adapt_s),
+            share_of(elapsed_s, settings.covered_s) if settings.covered_s else 0.0,
+            share_of(elapsed_s, min(VARIANCE_S, self._age_s + 0.2)),
+            share_of(elapsed_s, RESTLESS_S),
+            self._support_s,
+            self._gains,
+            self._trust,
+        )
+        self._judge_still_blobs(planes, mask, held)
+        background.follow_objects(mask, held, settings.object_s, elapsed_s, self._gains, self._timers_s, self.objects)
+        background.learn(planes, self.light, self._gains, self._trust, self.planes, self.variance)
+        if settings.momentum:
+            background.coast(planes, self._gains, settings.momentum, self._slopes, self.planes)
+        if self._age_s - self._surveyed_s > SURVEY_EVERY_S or abs(self.light[light.GAIN] - 1) > 0.03:
+            self._survey()
+
+    def _judge_still_blobs(self, planes: Bytes3, mask: Bytes2, held: Bytes2) -> None:
+        stillness.still_foreground(mask, self.stillness, self._still)
+        count, found = blobs.find_runs(self._still, self._runs)
+        runs = self._runs[:count]
+        ghosts.judge_blobs(runs, found, planes, self.planes, mask, held, self.stillness, self._support_s, self._gains)
+
+    def _relearn(self, planes: Bytes3, held: Bytes2) -> None:
+        np.equal(held, 0, out=self._gains)
+        self._trust.fill(0)
+        self._support_s *= 1 - self._gains
+        background.learn(planes, self.light, self._gains, self._trust, self.planes, self.variance)
+        self.objects.fill(0)
+        self._survey()
+        light.measure_light(planes, self.planes, self.contrast, held, self.light)
+
+    def _survey(self) -> None:
+        lightness = cv2.convertScaleAbs(self.planes[0])
+        cv2.morphologyEx(lightness, cv2.MORPH_GRADIENT, _NEIGHBOURHOOD, self.contrast)
+        self._mean_lightness = cv2.mean(lightness)[0]
+        self._surveyed_s = self._age_s

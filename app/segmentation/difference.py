@@ -1,0 +1,35 @@
+"""The cue that the defaults rely on."""
+
+import numpy as np
+
+from roomtrack.config.sections.detection import DetectionSettings
+from roomtrack.kernels import difference, filters
+from roomtrack.kernels.arrays import Bytes2, Bytes3
+from roomtrack.kernels.compiler import prepare
+from roomtrack.segmentation.background import Background
+
+
+class Difference:
+    def __init__(self, shape: tuple[int, int]) -> None:
+        prepare(difference, filters)
+        self._scratch, self._cue = np.zeros((2, *shape), np.uint8)
+
+    def measure(self, planes: Bytes3, background: Background, settings: DetectionSettings) -> tuple[Bytes2, Bytes2]:
+        """A new picture of distances, and the cue made from it, which the next call overwrites."""
+        distance = np.empty_like(self._cue)
+        difference.measure_distance(
+            planes,
+            background.planes,
+            background.variance,
+            background.contrast,
+            background.light,
+            settings.threshold,
+            settings.noise_factor,
+            settings.shadow,
+            distance,
+            self._scratch,
+        )
+        difference.favour_outlines(self._scratch, distance)
+        filters.brightest(distance, self._scratch)
+        difference.sharpen(distance, self._scratch, self._cue)
+        return distance, self._cue

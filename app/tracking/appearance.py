@@ -1,0 +1,75 @@
+"""What a person looks like, and the colour histogram that the defaults describe it with."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from roomtrack.kernels import histograms
+from roomtrack.kernels.arrays import Bytes2, Floats2
+from roomtrack.kernels.bodies import BANDS, BINS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
+from roomtrack.kernels.light import BLACK_OFFSET
+from roomtrack.kernels.planes import NEUTRAL
+from roomtrack.segmentation.foreground import Foreground
+from roomtrack.tracking.pieces import Edges
+
+_USUAL_BRIGHTNESS = 120
+
+
+class Palette:
+    """Where colours fall among the bins. It follows the room's brightness, so that dimming changes nobody's looks."""
+
+    def __init__(self) -> None:
+        self.levels: Floats2 = np.zeros((3, 256), np.float32)
+        self._brightness = -100.0
+
+    def follow(self, brightness: float) -> None:
+        if abs(brightness - self._brightness) < 0.03 * (brightness + BLACK_OFFSET):
+            return
+        self._brightness = brightness
+        gain, values = _USUAL_BRIGHTNESS / (brightness + BLACK_OFFSET), np.arange(256.0)
+        # Bins are finest among the dark and dull colours that most clothes have.
+        lightness = 0.52 * np.sqrt((values + BLACK_OFFSET) * gain) - 1.6
+        colour = 3.5 + 1.35 * np.arcsinh((values - NEUTRAL) * min(gain, 2) / 6)
+        self.levels[:] = np.clip([lightness, colour, colour], 0, LEVELS - 1.001)
+
+
+@dataclass(slots=True)
+class Sample:
+    """One look at one person. `owners` is overwritten by the next frame."""
+
+    foreground: Foreground
+    owners: Bytes2
+    owner: int
+    edges: Edges
+    palette: Palette
+    shape: Floats2
+    histogram: Floats2
+
+
+def take_sample(foreground: Foreground, owners: Bytes2, owner: int, edges: Edges, palette: Palette) -> Sample:
+    shape, histogram = np.empty((SHAPE_ROWS, SHAPE_COLUMNS), np.float32), np.empty((BANDS, BINS), np.float32)
+    histograms.sample_body(owners, owner, *edges, foreground.planes, palette.levels, shape, histogram)
+    return Sample(foreground, owners, owner, edges, palette, shape, histogram)
+
+
+class Appearance(Protocol):
+    table: Floats2
+    """(BANDS, BINS): the chance of each of the palette's colours in each band of the body, from the head down."""
+
+    def learn(self, sample: Sample, share: float) -> None:
+        """Move a `share` of the way toward `sample`."""
+
+    def distance(self, sample: Sample) -> float:
+        """0 for the same looks and 1 for nothing in common. Another view of the same person is usually under 0.3."""
+
+
+class Histogram:
+    def __init__(self, sample: Sample) -> None:
+        self.table = sample.histogram.copy()
+
+    def learn(self, sample: Sample, share: float) -> None:
+        histograms.blend(self.table, sample.histogram, share)
+
+    def distance(self, sample: Sample) -> float:
+        return histograms.histogram_distance(self.table, sample.histogram)

@@ -1,0 +1,133 @@
+"""One track for each person: split a track that holds two, and merge two that hold one."""
+
+from roomtrack.kernels.outlines import find_neck
+from roomtrack.tracking.fragments import TALLEST, stacked
+from roomtrack.tracking.pieces import Piece
+from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.track import Track
+
+SPLIT_S = 0.15
+NECK, NECK_FROM_ABOVE = 0.65, 0.7
+"""How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
+NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.3
+MERGE_S, MERGE_ESTABLISHED_S = 0.3, 3.0
+
+
+def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) -> Track | None:
+    """The second person's track, once `track` has looked like two for long enough."""
+    halves = None
+    if piece.area > 3 * scene.min_area and scene.now - track.moved_at < 0.5 and track.visibility > 0.7:
+        halves = _halves(scene, piece)
+    track.double_s = track.double_s + since_s if halves else 0.0
+    if not halves or track.double_s <= SPLIT_S or not scene.has_room:
+        return None
+    looks = [(scene.sample(half, half.edges), half) for half in halves]
+    (sample, kept), (_, other) = sorted(looks, key=lambda look: track.identity.appearance.distance(look[0]))
+    track.fit(kept)
+    track.sample, track.double_s = sample, 0.0
+    scene.shapes[track.slot] = sample.shape
+    if track.identity.studied_s < 2:
+        track.identity.appearance.learn(sample, 1.0)
+        scene.assign(track, track.identity)
+    second = scene.start(other)
+    second.velocity_x, second.velocity_y, second.hits = track.velocity_x, track.velocity_y, track.hits
+    second.entered = False
+    return second
+
+
+def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
+    expected = scene.expected_height(piece.bottom)
+    people = piece.area / scene.sizes.area(expected) if expected else None
+    neck = NECK_PER_AREA * max((people or 1) - 1.5, 0)
+    slimness = scene.slimness(piece.width, piece.height)
+    if min(piece.width, piece.height) < 3:
+        return None
+    left, top, right, bottom = piece.edges
+    if scene.sizes.upright:
+        if slimness <= 0.5 or (people and people <= 1.3):
+            return None
+        at, thickness, head_step = find_neck(scene.owners, piece.owner, *piece.edges, False)
+        # A much lower second part is something carried.
+        if thickness >= NECK + neck or head_step >= 0.3 * piece.height:
+            return None
+    else:
+        length = max(slimness, 1 / slimness)
+        if people and people <= 1.2 and length <= 2:
+            return None
+        at, thickness, _ = find_neck(scene.owners, piece.owner, *piece.edges, slimness < 1)
+        if thickness >= NECK_FROM_ABOVE + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
+            return None
+        if slimness < 1:
+            return piece.half(left, top, right, at), piece.half(left, at, right, bottom)
+    return piece.half(left, top, at, bottom), piece.half(at, top, right, bottom)
+
+
+def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
+    """Each track that has been only a part of another for long enough, with that other."""
+    seen = [(track, track.piece) for track in scene.tracks if track.piece]
+    hosts: dict[Track, Track] = {}
+    for index, (first, first_piece) in enumerate(seen):
+        for second, second_piece in seen[:index]:
+            near_x = abs(first.x - second.x) <= (first.width + second.width) / 2 + 1
+            if near_x and abs(first.y - second.y) <= 0.7 * (first.height + second.height):
+                if _standing(first) < _standing(second):
+                    if _is_part(scene, first, first_piece, second, second_piece):
+                        hosts[first] = second
+                elif _is_part(scene, second, second_piece, first, first_piece):
+                    hosts[second] = first
+    twins = []
+    for track, _ in seen:
+        host = hosts.get(track)
+        track.twin_s = track.twin_s + scene.elapsed_s if host else max(track.twin_s - scene.elapsed_s, 0.0)
+        if host and track.twin_s > _patience_s(track) and (host.walking or not track.established):
+            twins.append((track, host))
+    return twins
+
+
+def absorb(scene: Scene, host: Track, twin: Track) -> None:
+    if not host.piece or not twin.piece or twin.established:
+        return
+    if twin.confirmed or not host.established or stacked(scene, host.piece, twin.piece):
+        host.piece.join(twin.piece)
+        host.fit(host.piece)
+        if twin.confirmed and not host.established and twin.identity.id < host.identity.id:
+            host.identity.id, twin.identity.id = twin.identity.id, host.identity.id
+
+
+def _patience_s(track: Track) -> float:
+    return MERGE_ESTABLISHED_S if track.established else MERGE_S if track.solid else 0.0
+
+
+def _standing(track: Track) -> tuple[bool, bool, float, float]:
+    if track.established:
+        return track.confirmed, True, track.visibility, 0.0
+    return track.confirmed, False, track.alone_s, track.area
+
+
+def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
+    if part.blob != body.blob and not stacked(scene, part, body):
+        return False
+    if not lesser.established:
+        if greater.established and part.area > 0.9 * greater.area:
+            return False
+        if (
+            lesser.solid
+            and lesser.entered
+            and lesser.height > 0.7 * greater.height
+            and scene.now - lesser.apart_at < 1.5
+        ):
+            return False
+    width, height = part.union_size(body)
+    sizes = scene.sizes
+    if not sizes.upright:
+        return part.area < 0.3 * body.area and not lesser.established
+    if expected := scene.expected_height(max(part.bottom, body.bottom)):
+        small = part.area + body.area < 1.25 * sizes.area(expected)
+        like_one = small and height < TALLEST * expected and width < 1.5 * sizes.aspect * expected
+    else:
+        like_one = scene.slimness(width, height) < 0.5
+    if lesser.established or part.blob != body.blob:
+        return like_one
+    offset = scene.slimness(abs(part.sum_x / part.area - body.sum_x / body.area), height)
+    beside = part.height > 0.45 * body.height and part.top < body.top + 0.35 * body.height and offset > 0.15
+    return not beside or (like_one and not scene.at_side(part.edges))

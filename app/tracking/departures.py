@@ -1,0 +1,70 @@
+"""When a track ends: by closed-world reasoning, nobody vanishes except through an exit (thesis 7.2.2)."""
+
+from enum import Enum, auto
+
+from roomtrack.tracking.locating import COAST_S
+from roomtrack.tracking.motion import travel
+from roomtrack.tracking.pieces import Piece
+from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.track import Track
+
+CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.15, 1.0
+PROOF_TRAVEL, PROOF_S = 0.8, 2.0
+UNPROVEN_REST_S = 3.0
+COVERED_S = 4.0
+WALKED_OFF_S = 1.5
+"""Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
+LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
+
+
+class Fate(Enum):
+    LEFT = auto()
+    LOST = auto()
+
+
+def fate_of(scene: Scene, track: Track) -> Fate | None:
+    """None while the track goes on."""
+    if not track.confirmed:
+        return _fate_of_candidate(scene, track)
+    if track.seen_at < scene.now:
+        return _fate_of_unseen(scene, track)
+    if track.touching and track.visibility < 0.3:
+        track.covered_s += scene.elapsed_s
+    elif track.covered_s:
+        track.covered_s = max(track.covered_s - 2 * scene.elapsed_s, 0.0)
+    if track.covered_s > min(COVERED_S, 0.3 + track.identity.studied_s):
+        return Fate.LOST
+    return _fate_of_seen(scene, track, track.piece) if track.piece else None
+
+
+def _fate_of_candidate(scene: Scene, track: Track) -> Fate | None:
+    if track.piece:
+        return Fate.LOST if scene.now - track.moved_at > CANDIDATE_REST_S else None
+    track.travel_x = track.travel_y = 0.0
+    return Fate.LOST if track.hits < 3 or scene.now - track.apart_at > CANDIDATE_GAP_S else None
+
+
+def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
+    if not track.proven:
+        if travel(scene, track) > PROOF_TRAVEL or track.alone_s > PROOF_S:
+            track.proven = True
+        elif scene.now - track.moved_at > UNPROVEN_REST_S:
+            return Fate.LOST
+    # What neither moves nor looks like them is something that they left behind.
+    lifeless = track.unlikeness > LIFELESS_DISTANCE and piece.moving < 0.03 * piece.area and not track.touching
+    track.lifeless_s = track.lifeless_s + scene.elapsed_s if lifeless else 0.0
+    return Fate.LOST if track.lifeless_s > LIFELESS_S else None
+
+
+def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
+    unseen_s, exits = scene.now - track.seen_at, scene.exits
+    if unseen_s <= COAST_S:
+        return None
+    if scene.at_border(track.edges, 2 + 0.15 * track.width) or exits.is_door(track):
+        return Fate.LEFT
+    if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
+        return Fate.LOST
+    walked_off = track.seen_at - track.walked_at < 1 and track.height > 0.75 * track.standing_height
+    if walked_off and unseen_s > WALKED_OFF_S and not exits.all_known and not exits.is_ignored(track):
+        return Fate.LOST
+    return None

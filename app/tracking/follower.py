@@ -1,0 +1,85 @@
+"""One frame's way from blobs to people."""
+
+from roomtrack.config import Config
+from roomtrack.kernels import histograms, outlines, placing, sharing
+from roomtrack.kernels.compiler import prepare
+from roomtrack.segmentation.foreground import Foreground
+from roomtrack.tracking import arrivals, counting, motion
+from roomtrack.tracking.departures import Fate, fate_of
+from roomtrack.tracking.identities import Identities
+from roomtrack.tracking.localisers import place_by_silhouette
+from roomtrack.tracking.locating import Locator
+from roomtrack.tracking.matching import settle_with_rivals
+from roomtrack.tracking.pieces import Piece
+from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.studying import study
+from roomtrack.tracking.track import Track
+
+CALM_S = 3.0
+"""Soon after the background starts, people show up wherever they stood, and that is no door."""
+
+
+class Follower:
+    def __init__(self, config: Config) -> None:
+        prepare(histograms, outlines, placing, sharing)
+        self.scene = Scene(config)
+        self.unclaimed: list[Piece] = []
+        self._locator = Locator(place_by_silhouette)
+        self._identities = Identities()
+
+    def follow(self, foreground: Foreground, elapsed_s: float) -> None:
+        scene = self.scene
+        scene.foreground, scene.elapsed_s = foreground, elapsed_s
+        scene.now += elapsed_s
+        scene.palette.follow(foreground.brightness)
+        self._identities.forget_old(scene)
+        if foreground.relearnt:
+            scene.relearnt_at = scene.now
+            for track in [track for track in scene.tracks if not track.confirmed]:
+                scene.remove(track)
+        sought, self.unclaimed = self._locator.locate(scene)
+        for track in sought:
+            motion.correct(scene, track, sought)
+        for track in scene.tracks.copy():
+            if track in scene.tracks:
+                self._advance(track)
+        if len(scene.tracks) > 1:
+            self._merge_twins()
+        if self.unclaimed:
+            arrivals.start_candidates(scene, self.unclaimed)
+
+    def _advance(self, track: Track) -> None:
+        scene, identities = self.scene, self._identities
+        if fate := fate_of(scene, track):
+            self._end(track, fate)
+        elif track.piece:
+            if since_s := study(scene, track, track.piece):
+                if track.confirmed:
+                    identities.review(scene, track)
+                    if track.rivals:
+                        settle_with_rivals(scene, track)
+                    self._learn_door(track)
+                second = counting.split_if_double(scene, track, track.piece, since_s)
+                if second and track.confirmed and not arrivals.too_short(scene, second):
+                    identities.admit(scene, second)
+            if not track.confirmed:
+                arrivals.consider(scene, track, track.piece, identities)
+
+    def _learn_door(self, track: Track) -> None:
+        scene = self.scene
+        if track.proven and not track.door_checked:
+            track.door_checked = True
+            if track.entered and track.born_at - scene.relearnt_at > CALM_S and not scene.at_border(track.origin, 3):
+                scene.exits.learn(track)
+
+    def _merge_twins(self) -> None:
+        for twin, host in counting.find_twins(self.scene):
+            if host.piece:
+                counting.absorb(self.scene, host, twin)
+                twin.proven &= twin.established
+                self._end(twin, Fate.LOST)
+
+    def _end(self, track: Track, fate: Fate) -> None:
+        self.scene.remove(track)
+        if track.confirmed and track.proven:
+            self._identities.remember(self.scene, track.identity, left_the_room=fate is Fate.LEFT)

@@ -1,0 +1,74 @@
+"""Who each body is: new ids, ids given back, and ids put right after an occlusion."""
+
+from collections import deque
+from typing import NamedTuple
+
+from roomtrack.tracking.locating import COAST_S
+from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.track import Identity, Track
+
+MOST_REMEMBERED = 32
+PROVISIONAL_S = 2.0
+SOMEONE_ELSE = 0.5
+
+
+class Absentee(NamedTuple):
+    identity: Identity
+    gone_at: float
+    left_the_room: bool
+
+
+class Identities:
+    def __init__(self) -> None:
+        self._absent: deque[Absentee] = deque(maxlen=MOST_REMEMBERED)
+        self._last_id = 0
+
+    def forget_old(self, scene: Scene) -> None:
+        while self._absent and scene.now - self._absent[0].gone_at >= scene.config.people.remember_s:
+            self._absent.popleft()
+
+    def remember(self, scene: Scene, identity: Identity, *, left_the_room: bool) -> None:
+        if identity.studied_s > 0.5:
+            self._absent.append(Absentee(identity, scene.now, left_the_room))
+
+    def admit(self, scene: Scene, track: Track, *, may_wait: bool = False) -> None:
+        """Confirm `track`, as someone who has come back if it looks like them.
+
+        With `may_wait`, someone who is not yet recognised but might be stays a candidate.
+        """
+        if not self._recall(scene, track):
+            if may_wait and self._absent:
+                return
+            self._last_id += 1
+            track.identity.id, track.provisional_until = self._last_id, scene.now + PROVISIONAL_S
+        track.confirmed = True
+
+    def review(self, scene: Scene, track: Track) -> None:
+        """Check a freshly sampled track's identity against those who are absent."""
+        if track.provisional_until > scene.now and not track.touching:
+            self._recall(scene, track)
+        if not track.rivals:
+            self._check_for_usurper(scene, track)
+
+    def _recall(self, scene: Scene, track: Track) -> bool:
+        # Someone who left after this track began was in two places at once, so is not it.
+        possible = [one for one in self._absent if not one.left_the_room or one.gone_at < track.born_at + COAST_S + 0.2]
+        distances = [one.identity.appearance.distance(track.sample) for one in possible]
+        if not possible or min(distances) >= scene.config.people.return_distance:
+            return False
+        best = possible[distances.index(min(distances))]
+        self._absent.remove(best)
+        scene.assign(track, best.identity)
+        track.provisional_until = 0.0
+        return True
+
+    def _check_for_usurper(self, scene: Scene, track: Track) -> None:
+        """A track that comes out of a merged blob looking quite different has been carried off by someone unseen."""
+        suspect = track.unlikeness > SOMEONE_ELSE and scene.now - track.mixed_at < 1 and track.identity.studied_s > 2
+        clear = track.walking and not track.touching and not scene.at_side(track.edges)
+        track.doubts = track.doubts + 1 if suspect and clear and scene.now - scene.relearnt_at > 2 else 0
+        if track.doubts >= 2:
+            former, track.doubts = track.identity, 0
+            scene.assign(track, scene.new_identity(track.sample))
+            self.admit(scene, track)
+            self.remember(scene, former, left_the_room=False)

@@ -1,0 +1,103 @@
+"""Predict each track, and give it its part of the foreground."""
+
+import numpy as np
+
+from roomtrack.kernels import bodies, outlines, sharing
+from roomtrack.tracking.fragments import assemble
+from roomtrack.tracking.localisers import Localiser
+from roomtrack.tracking.pieces import Piece
+from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.track import Track
+
+COAST_S = 0.6
+# How far outside its box a body may take pixels, and how far off its prediction may be, in sizes and sizes a second.
+REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
+SPREAD, SPREAD_PER_S = 0.1, 1.0
+STALE_TICKS = 30
+"""No part of a walker keeps still this long: that is a ghost, or something that they put down."""
+FAMILIAR = 0.004
+CANDIDATE_WEIGHT = 0.3
+TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
+MOST_PIECES = 1024
+
+
+class Locator:
+    def __init__(self, localiser: Localiser) -> None:
+        self.localiser = localiser
+        self._pieces = np.zeros((MOST_PIECES, sharing.PIECE_FIELDS), np.int32)
+
+    def locate(self, scene: Scene) -> tuple[list[Track], list[Piece]]:
+        """Set each track's `piece`. Gives the tracks that were looked for, and the pieces that none has."""
+        sought = _predict(scene)
+        if not scene.foreground.blobs:
+            return sought, []
+        front, levels = scene.foreground, scene.palette.levels
+        table = np.array([_body(track, scene) for track in sought], np.float64).reshape(-1, bodies.FIELDS)
+        self.localiser(scene, sought, table)
+        count = sharing.share_pixels(
+            table,
+            scene.shapes,
+            scene.tables,
+            front.planes,
+            levels,
+            front.stillness,
+            front.distance,
+            front.runs,
+            front.blobs,
+            scene.owners,
+            self._pieces,
+        )
+        return sought, _hand_out(scene, sought, [Piece(*row) for row in self._pieces[:count].tolist()])
+
+
+def _predict(scene: Scene) -> list[Track]:
+    """Those not lost for long, surest first, moved on by their velocity and marked if they come near each other."""
+    elapsed_s, sought = scene.elapsed_s, []
+    for track in scene.tracks:
+        track.piece, track.last_x, track.last_y = None, track.x, track.y
+        track.crowded = track.touching = False
+        if scene.now - elapsed_s - track.seen_at <= COAST_S:
+            track.x += track.velocity_x * elapsed_s
+            track.y += track.velocity_y * elapsed_s
+            for other in sought:
+                near_x = abs(track.x - other.x) < 0.6 * (track.width + other.width) + 1
+                if near_x and abs(track.y - other.y) < (track.height + other.height) / 2 + 1:
+                    track.crowded |= other.solid
+                    other.crowded |= track.solid
+            sought.append(track)
+    sought.sort(key=lambda track: (not track.confirmed, -track.visibility))
+    return sought
+
+
+def _body(track: Track, scene: Scene) -> tuple[float, ...]:
+    size, unseen_s = track.size, min(scene.now - track.seen_at, 0.4)
+    reach = size * (REACH + REACH_PER_S * unseen_s * (2 if track.hits < 3 else 1))
+    return (
+        track.x,
+        track.y,
+        track.width,
+        track.height,
+        1 + reach * (CROWDED_REACH if track.crowded else 1),
+        size * (SPREAD + SPREAD_PER_S * scene.elapsed_s),
+        track.slot,
+        STALE_TICKS if track.walking else 255,
+        track.crowded,
+        1.0 if track.solid else CANDIDATE_WEIGHT,
+        FAMILIAR if track.identity.studied_s > 1 and track.established else 0.0,
+    )
+
+
+def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Piece]:
+    free: list[Piece] = []
+    owned: list[list[Piece]] = [[] for _ in sought]
+    scene.blob_areas = areas = [0] * scene.foreground.blobs
+    for piece in pieces:
+        areas[piece.blob] += piece.area
+        (free if piece.owner == sharing.NOBODY else owned[piece.owner - 1]).append(piece)
+    for track, parts in zip(sought, owned, strict=True):
+        if parts and (piece := assemble(scene, track, parts, free)):
+            across, down = (CROWDED_TRIM_X, CROWDED_TRIM_Y) if track.crowded else (TRIM_X, TRIM_Y)
+            trimmed = outlines.trim(scene.owners, piece.owner, *piece.edges, across, down)
+            piece.left, piece.top, piece.right, piece.bottom = trimmed
+            track.piece = piece
+    return free

@@ -1,0 +1,135 @@
+"""Correct each track's box and velocity by what shows of it."""
+
+import math
+
+from roomtrack.segmentation.smoothing import share_of
+from roomtrack.tracking.pieces import Piece, share_inside
+from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.track import Track
+
+# Time constants of the filters.
+SIZE_S, CROWDED_SIZE_S, CUT_OFF_SIZE_S, PERSPECTIVE_S = 0.07, 0.3, 0.5, 1.5
+VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.6
+AREA_S = 0.2
+EDGE_PULL = 0.35
+OVERLAPPING = 0.3
+CUT_OFF = 0.65
+LIVELY_SHARE = 0.35
+WALKING_SIZES_PER_S = 0.4
+ONE_PERSON_SLIMNESS = 0.65
+TINY = 3.0
+
+
+def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
+    piece, elapsed_s = track.piece, scene.elapsed_s
+    track.visibility = min(1.0, piece.area / track.area) if piece else 0.0
+    track.cover = 0.0
+    if track.crowded or (piece and piece.area < scene.blob_areas[piece.blob]):
+        _meet(track, sought)
+    if track.touching and (piece or track.cover > 0.5):
+        if piece:
+            _correct_in_crowd(scene, track, piece)
+        share = share_of(elapsed_s, CROWDED_VELOCITY_S)
+    elif piece:
+        _correct_alone(scene, track, piece)
+        share = max(share_of(elapsed_s, VELOCITY_S), 1 / track.hits)
+    else:
+        return
+    track.seen_at = scene.now
+    track.velocity_x += share * ((track.x - track.last_x) / elapsed_s - track.velocity_x)
+    track.velocity_y += share * ((track.y - track.last_y) / elapsed_s - track.velocity_y)
+    if piece:
+        _gather_evidence(scene, track, piece)
+
+
+def travel(scene: Scene, track: Track) -> float:
+    """How far it has gone from where it began, in its own sizes."""
+    size = math.sqrt(max(track.area, TINY * scene.min_area))
+    return math.hypot(track.travel_x / max(size, 0.6 * track.width), track.travel_y / size)
+
+
+def _meet(track: Track, sought: list[Track]) -> None:
+    edges = track.edges
+    for other in sought:
+        if other is track or not other.piece or not other.solid:
+            continue
+        cover = share_inside(edges, other.edges)
+        track.cover = max(track.cover, cover)
+        track.touching |= cover > OVERLAPPING or (track.piece is not None and track.piece.blob == other.piece.blob)
+        if cover > OVERLAPPING and track.confirmed and other.confirmed:
+            for one, rival in (track, other), (other, track):
+                if rival not in one.rivals:
+                    one.rivals.append(rival)
+
+
+def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
+    # Someone who suddenly shrinks has gone partly behind something, and keeps their size for a while.
+    cut_off = track.confirmed and track.visibility < CUT_OFF and not scene.at_border(piece.edges)
+    share = share_of(scene.elapsed_s, CUT_OFF_SIZE_S if cut_off else SIZE_S)
+    track.width += share * (piece.width - track.width)
+    track.height += share * (piece.height - track.height)
+    track.area += share_of(scene.elapsed_s, CUT_OFF_SIZE_S if cut_off else AREA_S) * (piece.area - track.area)
+    if cut_off:
+        track.x = _enclose(track.x, track.width, piece.left, piece.right)
+        track.y = _enclose(track.y, track.height, piece.top, piece.bottom)
+    else:
+        track.x, track.y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
+
+
+def _enclose(centre: float, length: float, start: float, stop: float) -> float:
+    if length <= stop - start:
+        return (start + stop) / 2
+    return min(max(centre, stop - length / 2), start + length / 2)
+
+
+def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
+    """The body has been placed already. Its outline counts only as far as it is in view."""
+    elapsed_s, sizes = scene.elapsed_s, scene.sizes
+    pull = EDGE_PULL * track.visibility**3
+    track.x += pull * ((piece.left + piece.right) / 2 - track.x)
+    track.y += pull * ((piece.top + piece.bottom) / 2 - track.y)
+    share = share_of(elapsed_s, CROWDED_SIZE_S) * track.visibility**2
+    track.width += share * (piece.width - track.width) * (0.5 if track.cover > 0.2 else 1)
+    track.height += share * (piece.height - track.height)
+    expected = sizes.height(track.y + track.height / 2)
+    if expected and not scene.at_border(track.edges):
+        share = share_of(elapsed_s, PERSPECTIVE_S)
+        track.height += share * (expected - track.height)
+        track.width += share * (expected * sizes.aspect - track.width)
+    whole = max(piece.area, 0.9 * sizes.fill * track.width * track.height)
+    track.area += share_of(elapsed_s, CUT_OFF_SIZE_S) * (whole - track.area)
+
+
+def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
+    now, elapsed_s = scene.now, scene.elapsed_s
+    track.hits += 1
+    track.firmness += 0.3 * (piece.firm / piece.area - track.firmness)
+    track.standing_height = max(track.height, track.standing_height * (1 - elapsed_s / 8))
+    if track.touching or scene.blob_areas[piece.blob] > 1.3 * piece.area:
+        track.mixed_at = now
+    else:
+        track.apart_s += elapsed_s
+        track.apart_at = now
+    lively = piece.moving > LIVELY_SHARE * piece.area
+    track.walking = lively and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
+    before, track.centroid = track.centroid, (piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area)
+    if not lively:
+        return
+    track.moved_at = now
+    if track.walking:
+        track.walked_at = now
+    shaped_like_one = not scene.sizes.upright or scene.slimness(piece.width, piece.height) < ONE_PERSON_SLIMNESS
+    if track.confirmed and not track.touching and shaped_like_one:
+        track.alone_s += elapsed_s
+    if not track.proven:
+        _add_travel(scene, track, piece, before)
+
+
+def _add_travel(scene: Scene, track: Track, piece: Piece, before: tuple[float, float, int]) -> None:
+    """A body keeps its area from frame to frame. Flicker does not, however much its centre jumps about."""
+    growth = math.log(piece.area / before[2])
+    if abs(growth) < 0.15 + 1.5 * scene.elapsed_s or (growth > 0 and scene.at_border(piece.edges)):
+        track.travel_x += track.centroid[0] - before[0]
+        track.travel_y += track.centroid[1] - before[1]
+    elif not track.confirmed:
+        track.travel_x, track.travel_y = track.travel_x / 2, track.travel_y / 2

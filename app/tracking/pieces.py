@@ -1,0 +1,60 @@
+"""The part of a blob that has one owner."""
+
+from dataclasses import dataclass
+from typing import Self
+
+Edges = tuple[float, float, float, float]
+"""Left, top, right and bottom, in working pixels."""
+
+
+@dataclass(slots=True)
+class Piece:
+    """A row of `kernels.sharing`'s table. `moving` and `firm` count pixels, as `area` does."""
+
+    owner: int
+    blob: int
+    area: int
+    moving: int
+    left: int
+    top: int
+    right: int
+    bottom: int
+    firm: int
+    sum_x: float
+    sum_y: float
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def edges(self) -> tuple[int, int, int, int]:
+        return self.left, self.top, self.right, self.bottom
+
+    def union_size(self, other: Self) -> tuple[int, int]:
+        width = max(self.right, other.right) - min(self.left, other.left)
+        return width, max(self.bottom, other.bottom) - min(self.top, other.top)
+
+    def join(self, other: Self) -> None:
+        self.area += other.area
+        self.moving += other.moving
+        self.firm += other.firm
+        self.sum_x += other.sum_x
+        self.sum_y += other.sum_y
+        self.left, self.top = min(self.left, other.left), min(self.top, other.top)
+        self.right, self.bottom = max(self.right, other.right), max(self.bottom, other.bottom)
+
+    def half(self, left: int, top: int, right: int, bottom: int) -> "Piece":
+        area = max(self.area // 2, 1)
+        sums = area * (left + right) / 2, area * (top + bottom) / 2
+        return Piece(self.owner, self.blob, area, self.moving // 2, left, top, right, bottom, self.firm // 2, *sums)
+
+
+def share_inside(inner: Edges, outer: Edges) -> float:
+    width = min(inner[2], outer[2]) - max(inner[0], outer[0])
+    height = min(inner[3], outer[3]) - max(inner[1], outer[1])
+    return width * height / ((inner[2] - inner[0]) * (inner[3] - inner[1])) if width > 0 and height > 0 else 0.0

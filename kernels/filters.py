@@ -1,0 +1,102 @@
+"""3×3 filters on uint8 pictures, with the border repeated. Each runs over the flat array, so that it vectorises."""
+
+import numpy as np
+
+from roomtrack.kernels.arrays import Bytes2
+from roomtrack.kernels.compiler import kernel
+
+
+@kernel
+def vote(picture: Bytes2, level: int, needed: int, out: Bytes2) -> None:
+    """255 where at least `needed` of the nine pixels reach `level`: 1 dilates, 5 is the median, 9 erodes."""
+    rows, columns = picture.shape
+    flat, size = picture.reshape(-1), picture.size
+    votes = np.empty(size + 2 * columns, np.uint8)
+    middle, below, cut = votes[columns:], votes[2 * columns :], np.uint8(level)
+    for i in range(size):
+        middle[i] = flat[i] >= cut
+    for x in range(columns):
+        votes[x], middle[size + x] = middle[x], middle[size - columns + x]
+    stacked = np.empty(size, np.uint8)
+    for i in range(size):
+        stacked[i] = votes[i] + middle[i] + below[i]
+    centre, right, inner, enough = stacked[1:], stacked[2:], out.reshape(-1)[1:], np.uint8(needed)
+    for i in range(size - 2):
+        inner[i] = 255 * (np.uint8(stacked[i] + centre[i] + right[i]) >= enough)
+    for y in range(rows):
+        first, last = y * columns, (y + 1) * columns - 1
+        out[y, 0] = 255 * (2 * stacked[first] + stacked[first + 1] >= needed)
+        out[y, columns - 1] = 255 * (2 * stacked[last] + stacked[last - 1] >= needed)
+
+
+@kernel
+def brightest(picture: Bytes2, out: Bytes2) -> None:
+    """The largest of the nine pixels."""
+    rows, columns = picture.shape
+    flat, size = picture.reshape(-1), picture.size
+    stacked = np.empty(size, np.uint8)
+    middle, below, inside = flat[columns:], flat[2 * columns :], stacked[columns:]
+    for i in range(size - 2 * columns):
+        inside[i] = max(flat[i], middle[i], below[i])
+    for x in range(columns):
+        stacked[x] = max(picture[0, x], picture[1, x])
+        stacked[size - columns + x] = max(picture[rows - 1, x], picture[rows - 2, x])
+    centre, right, inner = stacked[1:], stacked[2:], out.reshape(-1)[1:]
+    for i in range(size - 2):
+        inner[i] = max(stacked[i], centre[i], right[i])
+    for y in range(rows):
+        first, last = y * columns, (y + 1) * columns - 1
+        out[y, 0] = max(stacked[first], stacked[first + 1])
+        out[y, columns - 1] = max(stacked[last], stacked[last - 1])
+
+
+@kernel
+def smooth(picture: Bytes2, out: Bytes2) -> None:
+    """The [1, 2, 1] filter both ways, rounded. `out` may be `picture`."""
+    rows, columns = picture.shape
+    flat, size = picture.reshape(-1), picture.size
+    stacked = np.empty(size, np.uint16)
+    middle, below, inside = flat[columns:], flat[2 * columns :], stacked[columns:]
+    for i in range(size - 2 * columns):
+        inside[i] = flat[i] + 2 * middle[i] + below[i]
+    for x in range(columns):
+        stacked[x] = 3 * picture[0, x] + picture[1, x]
+        stacked[size - columns + x] = 3 * picture[rows - 1, x] + picture[rows - 2, x]
+    centre, right, inner = stacked[1:], stacked[2:], out.reshape(-1)[1:]
+    for i in range(size - 2):
+        inner[i] = np.uint16(stacked[i] + 2 * centre[i] + right[i] + 8) >> 4
+    for y in range(rows):
+        first, last = y * columns, (y + 1) * columns - 1
+        out[y, 0] = (3 * stacked[first] + stacked[first + 1] + 8) >> 4
+        out[y, columns - 1] = (3 * stacked[last] + stacked[last - 1] + 8) >> 4
+
+
+@kernel
+def bridge(score: Bytes2, faint: int, mask: Bytes2) -> None:
+    """Add to `mask` each unbroken stretch of `faint` scores that joins two of its pixels in a row or a column.
+
+    Clothes that nearly match the room lie between parts that do not. A shadow or a reflection trails away.
+    """
+    rows, columns = mask.shape
+    level = np.uint8(faint)
+    from_above, from_below = np.zeros((rows + 1, columns), np.uint8), np.zeros(columns, np.uint8)
+    for y in range(rows):
+        line, values, before, after = mask[y], score[y], from_above[y], from_above[y + 1]
+        for x in range(columns):
+            after[x] = line[x] | (before[x] if values[x] >= level else np.uint8(0))
+    for y in range(rows - 1, -1, -1):
+        line, values, above, used = mask[y], score[y], from_above[y + 1], np.uint8(0)
+        for x in range(columns):
+            from_below[x] = line[x] | (from_below[x] if values[x] >= level else np.uint8(0))
+            line[x] = from_below[x] & above[x]
+            used |= line[x]
+        if used:
+            last = -1
+            for x in range(columns):
+                if line[x]:
+                    if last >= 0:
+                        for between in range(last + 1, x):
+                            line[between] = 255
+                    last = x
+                elif values[x] < level:
+                    last = -1

@@ -1,0 +1,77 @@
+"""Measuring one owner's silhouette by its columns and rows."""
+
+import numpy as np
+
+from roomtrack.kernels.arrays import Bytes2, Ints1
+from roomtrack.kernels.compiler import helper, kernel
+
+
+@helper
+def _bulk(profile: Ints1, share: float, gap: int) -> tuple[int, int]:
+    """The stretch around the profile's peak that reaches a `share` of it, across gaps of up to `gap`."""
+    peak = 0
+    for at in range(profile.size):
+        if profile[at] > profile[peak]:
+            peak = at
+    first = last = peak
+    for at in range(peak, -1, -1):
+        if profile[at] > share * profile[peak] and first - at <= gap + 1:
+            first = at
+    for at in range(peak, profile.size):
+        if profile[at] > share * profile[peak] and at - last <= gap + 1:
+            last = at
+    return first, last + 1
+
+
+@kernel
+def trim(
+    owners: Bytes2, owner: int, left: int, top: int, right: int, bottom: int, across: float, down: float
+) -> tuple[int, int, int, int]:
+    """The box of the bulk of `owner`'s pixels, without thin columns or rows at its edges."""
+    columns, rows = np.zeros(right - left, np.int32), np.zeros(bottom - top, np.int32)
+    wanted = np.uint8(owner)
+    for y in range(rows.size):
+        line = owners[top + y, left:right]
+        for x in range(line.size):
+            columns[x] += line[x] == wanted
+    first, last = _bulk(columns, across, 2 + columns.size // 8)
+    for y in range(rows.size):
+        line, total = owners[top + y, left + first : left + last], np.int32(0)
+        for x in range(line.size):
+            total += line[x] == wanted
+        rows[y] = total
+    upper, lower = _bulk(rows, down, 2 + rows.size // 3)
+    return left + first, top + upper, left + last, top + lower
+
+
+@kernel
+def find_neck(
+    owners: Bytes2, owner: int, left: int, top: int, right: int, bottom: int, sideways: bool
+) -> tuple[int, float, int]:
+    """Where a silhouette is thinnest between two thick parts, along x, or along y if `sideways`.
+
+    Gives the place, its thickness over the thinner part's, and how far apart their tops are.
+    """
+    length = bottom - top if sideways else right - left
+    sums = np.zeros(length, np.int32)
+    tops = np.zeros(length, np.int32)
+    total = 0
+    for y in range(top, bottom):
+        for x in range(left, right):
+            if owners[y, x] == owner:
+                at = y - top if sideways else x - left
+                sums[at] += 1
+                tops[at] = max(tops[at], bottom - y)
+                total += 1
+    place, ratio, step = length // 2, 1.0, 0
+    before = peak = highest = 0
+    for at in range(length):
+        if 4 * before >= total and 4 * (total - before - sums[at]) >= total:
+            later_peak = later_highest = 0
+            for later in range(at + 1, length):
+                later_peak, later_highest = max(later_peak, sums[later]), max(later_highest, tops[later])
+            thin = sums[at] / max(min(peak, later_peak), 1)
+            if thin < ratio:
+                place, ratio, step = at, thin, abs(highest - later_highest)
+        before, peak, highest = before + sums[at], max(peak, sums[at]), max(highest, tops[at])
+    return place + (top if sideways else left), ratio, step

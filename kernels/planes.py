@@ -1,0 +1,20 @@
+"""Pictures as planes: (3, rows, columns) uint8, holding lightness and two colour axes centred on 128."""
+
+import numpy as np
+
+from roomtrack.kernels.arrays import Bytes3
+from roomtrack.kernels.compiler import kernel
+
+NEUTRAL = 128
+
+
+@kernel
+def split_ycbcr(image: Bytes3, planes: Bytes3) -> None:
+    """Full-range BT.601 Y, Cb and Cr of a BGR image."""
+    flat = image.reshape(-1)
+    light, blueness, redness = planes[0].reshape(-1), planes[1].reshape(-1), planes[2].reshape(-1)
+    for i in range(light.size):
+        blue, green, red = flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]
+        light[i] = np.uint16(29 * blue + 150 * green + 77 * red + 128) >> 8
+        blueness[i] = np.uint16(128 * blue - 85 * green - 43 * red + 32895) >> 8
+        redness[i] = np.uint16(128 * red - 107 * green - 21 * blue + 32895) >> 8
