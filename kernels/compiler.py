@@ -14,8 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.dispatcher import Dispatcher
-from numba.extending import register_jitable
+from numba.extending import is_jitted, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,7 +43,7 @@ def prepare(*modules: ModuleType) -> None:
     """Compile or load the kernels of `modules` for their annotated types, and forbid any other signature."""
     for module in modules:
         for dispatcher in vars(module).values():
-            if isinstance(dispatcher, Dispatcher) and dispatcher._can_compile:
+            if is_jitted(dispatcher) and dispatcher._can_compile:
                 kinds = [value.annotation for value in inspect.signature(dispatcher.py_func).parameters.values()]
                 dispatcher.compile(tuple(_SCALARS.get(kind) or kind.__metadata__[0] for kind in kinds))
                 dispatcher.disable_compile()

@@ -81,7 +81,7 @@ def favour_outlines(relief: Bytes2, distance: Bytes2) -> None:
         down = np.uint8(max(flat[i], below[i]) - min(flat[i], below[i]))
         size = np.uint8(max(here[i], neutral) - min(here[i], neutral))
         edge = np.uint16(min(max(across, down), size) * OUTLINE_WEIGHT) // SLOPE_AT_THRESHOLD
-        out[i] = max(out[i], np.uint8(min(edge, 255)))
+        out[i] = max(out[i], np.uint8(min(edge, np.uint16(255))))
 
 
 @kernel

@@ -65,11 +65,11 @@ def blend(model: Floats2, sample: Floats2, share: float) -> None:
 @kernel
 def histogram_distance(first: Floats2, second: Floats2) -> float:
     """1 minus the Bhattacharyya coefficient, over the bands that both have."""
-    shared = possible = 0.0
+    shared = possible = F(0)
     for band in range(len(first)):
         overlap = ours = theirs = F(0)
         for i in range(first.shape[1]):
             overlap += np.sqrt(first[band, i] * second[band, i])
             ours, theirs = ours + first[band, i], theirs + second[band, i]
         shared, possible = shared + overlap, possible + np.sqrt(ours * theirs)
-    return 1 - shared / possible if possible else 1.0
+    return 1.0 - float(shared / possible) if possible else 1.0

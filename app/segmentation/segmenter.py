@@ -56,8 +56,8 @@ class Segmenter:
 
     def explain(self) -> Explanation:
         """The pictures behind the last frame's mask."""
-        ycrcb = cv2.convertScaleAbs(np.dstack((self._background.planes + CENTRES)[[0, 2, 1]]))
-        score = self._score / np.float32(255)
+        ycrcb = cv2.convertScaleAbs(np.moveaxis(self._background.planes + CENTRES, 0, 2)[..., [0, 2, 1]])
+        score = self._score.astype(np.float32) / 255
         return Explanation(
             np.asarray(cv2.cvtColor(ycrcb, cv2.COLOR_YCrCb2BGR), np.uint8), {"difference": score}, score, ()
         )

@@ -52,7 +52,8 @@ class Locator:
 
 def _predict(scene: Scene) -> list[Track]:
     """Those not lost for long, surest first, moved on by their velocity and marked if they come near each other."""
-    elapsed_s, sought = scene.elapsed_s, []
+    elapsed_s = scene.elapsed_s
+    sought: list[Track] = []
     for track in scene.tracks:
         track.piece, track.last_x, track.last_y = None, track.x, track.y
         track.crowded = track.touching = False
@@ -95,9 +96,9 @@ def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Pi
         areas[piece.blob] += piece.area
         (free if piece.owner == sharing.NOBODY else owned[piece.owner - 1]).append(piece)
     for track, parts in zip(sought, owned, strict=True):
-        if parts and (piece := assemble(scene, track, parts, free)):
+        if parts and (body := assemble(scene, track, parts, free)):
             across, down = (CROWDED_TRIM_X, CROWDED_TRIM_Y) if track.crowded else (TRIM_X, TRIM_Y)
-            trimmed = outlines.trim(scene.owners, piece.owner, *piece.edges, across, down)
-            piece.left, piece.top, piece.right, piece.bottom = trimmed
-            track.piece = piece
+            trimmed = outlines.trim(scene.owners, body.owner, *body.edges, across, down)
+            body.left, body.top, body.right, body.bottom = trimmed
+            track.piece = body
     return free

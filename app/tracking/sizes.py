@@ -18,6 +18,11 @@ class Sizes:
         self._posture_s, self._flat_share = POSTURE_PRIOR_S, 0.0
         self._forget()
 
+    def _forget(self) -> None:
+        self.aspect = UPRIGHT_SLIMNESS if self.upright else 1.0
+        self.fill = 0.55
+        self._weight_s = self._foot = self._height = self._variance = self._covariance = self._slope = self._range = 0.0
+
     def height(self, foot_y: float) -> float | None:
         """None where too little has been seen to say."""
         if self._weight_s < 1 or abs(foot_y - self._foot) > self._range:
@@ -58,9 +63,3 @@ class Sizes:
         most = 0.2 + 3 * share
         self.aspect += share * min(max(width / height - self.aspect, -most), most)
         self.fill += share * (area / (width * height) - self.fill)
-
-    def _forget(self) -> None:
-        self.aspect = UPRIGHT_SLIMNESS if self.upright else 1.0
-        self.fill = 0.55
-        self._weight_s = self._foot = self._height = self._variance = self._covariance = 0.0
-        self._slope = self._range = 0.0

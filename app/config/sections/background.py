@@ -25,5 +25,8 @@ class BackgroundSettings(Section):
         le=3600,
     )
     momentum: float = setting(
-        0.0, "How much of a pixel's rate of change carries on, as in the thesis's Kalman filter, 0 to 0.9.", ge=0, le=0.9
+        0.0,
+        "How much of a pixel's rate of change carries on, as in the thesis's Kalman filter, 0 to 0.9.",
+        ge=0,
+        le=0.9,
     )
