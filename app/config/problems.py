@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from roomtrack.errors import RoomtrackError
 
 _LOGIN = re.compile(r"^(\w+://)?.*@", re.DOTALL)
-_QUERY = re.compile(r"(://.*?)((?:[?;]|(?:pass|pwd|token|secret)[a-z]*=).*)", re.IGNORECASE | re.DOTALL)
+_QUERY = re.compile(r"^(\w+://.*?)(?:[?;]|(?:pass|pwd|token|secret)[a-z]{0,9}=).*", re.IGNORECASE | re.DOTALL)
 
 
 class ConfigError(RoomtrackError):

@@ -27,6 +27,7 @@ class Config(Section):
         "The camera or recording, such as /dev/video0, genicam://, rtsp://host/path or walk.tif. Empty finds a camera.",
         everyday=True,
         restart=True,
+        max_length=4096,
         repr=False,
     )
     name: Name = setting(

@@ -164,8 +164,9 @@ def test_anchors_and_merges(load):
         ("a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 30}]\n" for n in range(9)), "values"),
         ("name: [" + "1," * 400_000 + "]", "values"),
         ("cameras: &loop [*loop]", "anchor"),
+        ("source: " + "a://" * 200_000, "at most 4096"),
     ],
-    ids=["size", "brackets", "dashes", "alias chain", "alias bomb", "long list", "loop"],
+    ids=["size", "brackets", "dashes", "alias chain", "alias bomb", "long list", "loop", "long text"],
 )
 def test_input_past_a_limit_is_refused(load, text, limit):
     with pytest.raises(ConfigError, match=limit):
