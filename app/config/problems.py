@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from roomtrack.errors import RoomtrackError
 
+MAX_PROBLEMS = 50
+
 _LOGIN = re.compile(r"^(\w+://)?.*@", re.DOTALL)
 _QUERY = re.compile(r"^(\w+://.*?)(?:[?;]|(?:pass|pwd|token|secret)[a-z]{0,9}=).*", re.IGNORECASE | re.DOTALL)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from roomtrack.config.catalogue import settings
 from roomtrack.config.document import Document, Node
-from roomtrack.config.problems import ConfigError, dotted
+from roomtrack.config.problems import MAX_PROBLEMS, ConfigError, dotted
 from roomtrack.config.scalars import NULLS, read_scalar
 from roomtrack.config.schema import Config
 from roomtrack.config.shape import Shape, shape_of
@@ -17,7 +17,6 @@ from roomtrack.config.syntax import NO_BREAK_SPACE, NO_SPACE
 from roomtrack.config.tree import KeyPath, Tree
 
 MERGE_KEY = "<<"
-MAX_PROBLEMS = 50
 
 _HASH_AS_VALUE = re.compile(r"[ \t]+#[^\s#]")
 _HASH_IN_TEXT = re.compile(r"[ \t]+#\d")

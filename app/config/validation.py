@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from roomtrack.config.problems import ConfigError, dotted, hide_passwords
+from roomtrack.config.problems import MAX_PROBLEMS, ConfigError, dotted, hide_passwords
 from roomtrack.config.schema import Config
 from roomtrack.config.tree import KeyPath, Tree, children
 
@@ -41,7 +41,7 @@ def validate(values: Tree, places: Mapping[KeyPath, str] | None = None, camera: 
     try:
         return Config.model_validate(values)
     except ValidationError as error:
-        raise ConfigError(*_problems(error.errors(), values, places or {}, camera)) from None
+        raise ConfigError(*_problems(error.errors(include_url=False)[:MAX_PROBLEMS], values, places or {}, camera)) from None
 
 
 def place_of(path: KeyPath, places: Mapping[KeyPath, str]) -> str:

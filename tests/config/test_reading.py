@@ -7,7 +7,7 @@ import pytest
 from roomtrack.config import Config, camera_configs, load_config
 from roomtrack.config.catalogue import settings
 from roomtrack.config.document import MAX_BYTES, Document
-from roomtrack.config.problems import ConfigError
+from roomtrack.config.problems import MAX_PROBLEMS, ConfigError
 from roomtrack.config.reading import Reader, Reading
 from roomtrack.config.shape import shape_of
 
@@ -147,6 +147,12 @@ def test_every_mistake_is_found_at_once(load):
     with pytest.raises(ConfigError, match="and 2 more") as caught:
         load("nmae: a\ndetection:\n  threshold: -1\n  min_area: big\n")
     assert [problem.split(":")[1] for problem in caught.value.problems] == ["1", "3", "4"]
+
+
+def test_a_flood_of_mistakes_is_cut_short(load):
+    with pytest.raises(ConfigError) as caught:
+        load("scene:\n  ignore: [" + "[[5, 5]]," * 2000 + "]")
+    assert 1 < len(caught.value.problems) <= MAX_PROBLEMS
 
 
 def test_anchors_and_merges(load):
