@@ -41,7 +41,9 @@ def validate(values: Tree, places: Mapping[KeyPath, str] | None = None, camera: 
     try:
         return Config.model_validate(values)
     except ValidationError as error:
-        raise ConfigError(*_problems(error.errors(include_url=False)[:MAX_PROBLEMS], values, places or {}, camera)) from None
+        raise ConfigError(
+            *_problems(error.errors(include_url=False)[:MAX_PROBLEMS], values, places or {}, camera)
+        ) from None
 
 
 def place_of(path: KeyPath, places: Mapping[KeyPath, str]) -> str:

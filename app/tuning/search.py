@@ -1,10 +1,12 @@
 """Which values to try next, and which to keep."""
 
+import math
 import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from functools import partial
 
 import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
@@ -63,39 +65,43 @@ class Search:
         )
         self._random = random.Random(seed)
         self._running: dict[Future[float], Proposal] = {}
+        self._on_progress: Callable[[], object] = lambda: None
         optuna.logging.set_verbosity(optuna.logging.ERROR)
 
-    def run(
-        self, seconds: float, first: Sequence[Changes] = (), on_progress: Callable[[], object] = lambda: None
-    ) -> None:
+    def run(self, seconds: float, first: Changes, on_progress: Callable[[], object] = lambda: None) -> None:
         """`first` is scored however long it takes. Other trials that are still running at the end are abandoned."""
+        self._on_progress = on_progress
         began = time.monotonic()
-        for changes in filter(self._real, first):
-            self._begin(Proposal(changes))
-        while self._running:
-            self._collect(on_progress)
-        stages = (
-            (self._wide(), WIDE_SHARE),
-            (self._undoing(), WIDE_SHARE + 0.1),
-            (self._narrow(), NARROW_SHARE),
-            (self._undoing(), 1.0),
-        )
-        for proposals, share in stages:
-            self._try(proposals, began + share * seconds, on_progress)
-        while self._running and time.monotonic() < began + seconds:
-            self._collect(on_progress)
+        self._finish([Proposal(first)] if self._real(first) else [], math.inf)
+        self._try(self._wide(), began + WIDE_SHARE * seconds)
+        self._undo(began + seconds)
+        self._try(self._narrow(), began + NARROW_SHARE * seconds)
+        self._undo(began + seconds)
 
-    def _try(self, proposals: Iterator[Proposal], deadline: float, on_progress: Callable[[], object]) -> None:
-        while time.monotonic() < deadline and not self._is_perfect():
+    def _try(self, proposals: Iterator[Proposal], deadline: float) -> None:
+        while time.monotonic() < deadline:
             if len(self._running) >= self._jobs:
-                self._collect(on_progress)
-            elif (proposal := next(proposals, None)) is None:
-                return
-            else:
+                self._collect()
+            elif proposal := next(proposals, None):
                 self._begin(proposal)
+            else:
+                return
 
-    def _is_perfect(self) -> bool:
-        return self.best.merit + COST_OF_A_CHANGE >= 100
+    def _finish(self, proposals: Iterable[Proposal], deadline: float) -> None:
+        self._try(iter(proposals), deadline)
+        while self._running and time.monotonic() < deadline:
+            self._collect()
+
+    def _undo(self, deadline: float) -> None:
+        """Try without each change, then without all that were not missed."""
+        self._finish([], deadline)
+        base = self.best
+        merits: dict[str, float] = {}
+        singles = (Proposal(_without(base.changes, [key]), partial(merits.__setitem__, key)) for key in base.changes)
+        self._finish(singles, deadline)
+        needless = [key for key, merit in merits.items() if merit > base.merit]
+        if len(needless) > 1:
+            self._finish([Proposal(_without(base.changes, needless))], deadline)
 
     def _begin(self, proposal: Proposal) -> None:
         try:
@@ -105,7 +111,7 @@ class Search:
         else:
             self._running[self._submit(config)] = proposal
 
-    def _collect(self, on_progress: Callable[[], object]) -> None:
+    def _collect(self) -> None:
         for future in wait(self._running, timeout=0.1, return_when=FIRST_COMPLETED).done:
             proposal = self._running.pop(future)
             candidate = Candidate(self._real(proposal.changes), future.result())
@@ -113,7 +119,7 @@ class Search:
             self.trials += 1
             if candidate.merit > self.best.merit:
                 self.best = candidate
-        on_progress()
+        self._on_progress()
 
     def _wide(self) -> Iterator[Proposal]:
         keys = [key for key, setting in self._settings.items() if setting.everyday] or list(self._settings)
@@ -125,16 +131,15 @@ class Search:
             count = self._random.randint(1, min(MOST_AT_ONCE, len(self._settings)))
             yield self._ask(study, self._random.sample(list(self._settings), count), self.best)
 
-    def _undoing(self) -> Iterator[Proposal]:
-        tried: list[Changes] = []
-        while fewer := next((each for each in _one_fewer(self.best.changes) if each not in tried), None):
-            tried.append(fewer)
-            yield Proposal(fewer)
-
     def _studies(self, together: bool) -> Iterator[optuna.Study]:
+        """The study for each trial, until the score is too near 100 for any change to pay."""
         while True:
             sampler = optuna.samplers.TPESampler(multivariate=together, seed=self._random.getrandbits(31))
-            yield from [optuna.create_study(direction="maximize", sampler=sampler)] * STUDY_TRIALS
+            study = optuna.create_study(direction="maximize", sampler=sampler)
+            for _ in range(STUDY_TRIALS):
+                if self.best.score + COST_OF_A_CHANGE >= 100:
+                    return
+                yield study
 
     def _ask(self, study: optuna.Study, keys: Iterable[str], base: Candidate) -> Proposal:
         """The study learns the gain over `base`, which stays comparable as the best moves on."""
@@ -148,9 +153,8 @@ class Search:
         return {key: value for key, value in changes.items() if value != self._settings[key].value_in(self._start)}
 
 
-def _one_fewer(changes: Changes) -> Iterator[Changes]:
-    for undone in changes:
-        yield {key: value for key, value in changes.items() if key != undone}
+def _without(changes: Changes, keys: Sequence[str]) -> Changes:
+    return {key: value for key, value in changes.items() if key not in keys}
 
 
 def _distribution(setting: Setting) -> BaseDistribution:

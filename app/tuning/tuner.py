@@ -101,7 +101,7 @@ def _search(
         with suppress(KeyboardInterrupt):
             log.info("Searching for up to %g s. Ctrl-C keeps the best so far.", plan.seconds)
             with _progress_bar(search, plan.seconds) as show:
-                search.run(plan.seconds, [defaults] if plan.try_defaults else [], show)
+                search.run(plan.seconds, defaults if plan.try_defaults else {}, show)
     return search
 
 

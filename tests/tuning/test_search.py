@@ -21,14 +21,14 @@ def clock(monkeypatch):
     monkeypatch.setattr(search_module, "time", SimpleNamespace(monotonic=itertools.count().__next__))
 
 
-def run(score, seconds=300, first=()):
+def run(score, seconds=300, first=None):
     def submit(config):
         future = Future()
         future.set_result(score(config))
         return future
 
     search = Search(START, score(START), searched_settings(()), submit, jobs=2)
-    search.run(seconds, first)
+    search.run(seconds, first or {})
     return search
 
 
@@ -44,7 +44,7 @@ def test_it_changes_nothing_when_nothing_helps():
 
 
 def test_it_stops_once_the_score_is_perfect():
-    search = run(lambda config: 100.0 * (config.detection.threshold == 7), first=[{"detection.threshold": 7}])
+    search = run(lambda config: 100.0 * (config.detection.threshold == 7), first={"detection.threshold": 7})
     assert search.best.score == 100
     assert search.trials < 5
 
