@@ -73,18 +73,17 @@ def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) 
     Only the main thread may call, since it takes over Ctrl-C and SIGTERM.
     """
     with ExitStack() as stack:
-        with ExitStack() as sources:
-            with ending_at_once():
-                session = Session(_open_cameras(jobs, options, sources))
-                check_inputs(jobs, [camera.feed.source for camera in session.cameras], inputs)
-                working = {camera: job for camera, job in session.jobs.items() if not camera.error}
-                for camera in working:
-                    camera.prepare()
-            stack.enter_context(handled_by(session.interruption))
-            for job in working.values():
-                stack.enter_context(claimed(job.paths))
+        with ExitStack() as sources, ending_at_once():
+            session = Session(_open_cameras(jobs, options, sources))
+            check_inputs(jobs, [camera.feed.source for camera in session.cameras], inputs)
+            working = [camera for camera in session.cameras if not camera.error]
+            for camera in working:
+                camera.prepare()
+            for camera in working:
+                stack.enter_context(claimed(session.jobs[camera].paths))
             outputs = {} if options.preview else open_outputs(session.jobs, stack)
             sources.pop_all()
+        stack.enter_context(handled_by(session.interruption))
         # A full collection would otherwise walk all of numba, and hold up a frame for a tenth of a second.
         gc.freeze()
         stack.callback(gc.unfreeze)
