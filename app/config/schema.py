@@ -9,6 +9,7 @@ from roomtrack.config.ranking import validate_over
 from roomtrack.config.section import Section, setting
 from roomtrack.config.sections.background import BackgroundSettings
 from roomtrack.config.sections.camera import CameraSettings
+from roomtrack.config.sections.colour import ColourSettings
 from roomtrack.config.sections.detection import DetectionSettings
 from roomtrack.config.sections.floor import FloorSettings
 from roomtrack.config.sections.metrics import MetricsSettings
@@ -53,6 +54,8 @@ class Config(Section):
     people: PeopleSettings = PeopleSettings()
 
     background: BackgroundSettings = BackgroundSettings()
+
+    colour: ColourSettings = ColourSettings()
 
     window: WindowSettings = WindowSettings()
 

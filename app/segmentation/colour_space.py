@@ -1,0 +1,33 @@
+"""Pictures and sample pixels in the colour spaces of thesis 3.3."""
+
+import numpy as np
+
+from roomtrack.config.sections.colour import Space
+from roomtrack.drivers.frame import Image
+from roomtrack.kernels import colour
+from roomtrack.kernels.arrays import Bytes3, Floats2
+from roomtrack.kernels.compiler import prepare
+
+_CODES = {"lab": colour.LAB, "rg": colour.RG, "hsv": colour.HSV, "ycbcr": colour.YCBCR}
+_BGR_TO_XYZ = np.array([[0.180423, 0.357580, 0.412453], [0.072169, 0.715160, 0.212671], [0.950227, 0.119193, 0.019334]])
+
+
+class ColourSpace:
+    def __init__(self, name: Space, white_rgb: tuple[int, int, int] = (255, 255, 255)) -> None:
+        """Only the hue of `white_rgb` counts, so that what is brighter than it is not clipped."""
+        prepare(colour)
+        self.period = colour.HUE_PERIOD if name == "hsv" else 0.0
+        """After which the first colour axis wraps around, or 0."""
+        self._code = _CODES[name]
+        white = _BGR_TO_XYZ @ colour.LINEAR[list(white_rgb[::-1])]
+        self._to_xyz = (_BGR_TO_XYZ * white[1] / white[:, None]).astype(np.float32)
+
+    def planes(self, image: Image) -> Bytes3:
+        """From BGR to planes of lightness and the two colour axes, each from 0 to 255."""
+        planes = np.empty((3, *image.shape[:2]), np.uint8)
+        colour.convert(np.ascontiguousarray(image).reshape(-1, 3), self._code, self._to_xyz, planes.reshape(3, -1))
+        return planes
+
+    def points(self, pixels: Image) -> Floats2:
+        """From (n, 3) BGR to the (n, 2) colours that a `Mixture` takes."""
+        return np.ascontiguousarray(self.planes(pixels[None])[1:, 0].T, np.float32)
