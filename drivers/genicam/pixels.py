@@ -49,9 +49,9 @@ class PixelFormat(NamedTuple):
         if self.bits == 8:
             return data
         if not self.packing:
-            return (data.view("<u2") >> self.bits - 8).astype(np.uint8)
+            return np.asarray(data.view("<u2") >> self.bits - 8, np.uint8)
         if self.packing == "Packed":
-            return np.asarray(_groups(data, 3)[:, ::2].ravel(), np.uint8)
+            return _groups(data, 3)[:, ::2].ravel()
         groups = _groups(data, self.bits // 2)
         tops = np.empty((len(groups), 4), np.uint8)
         for sample in range(4):

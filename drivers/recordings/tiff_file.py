@@ -89,8 +89,8 @@ class TiffPictures:
         first, start, length = index.directories.item(0), index.pixels.item(0), self._layout.nbytes
         if not self._is_raw or start < first:
             return index
-        end = index.second_directory if index.second_directory > start else self._reader.size
-        count = (min(end, self._reader.size) - start) // length
+        others = (index.second_directory, self._reader.size, *(tag.valueoffset for tag in self._layout.tags))
+        count = (min(offset for offset in others if offset > start) - start) // length
         if promised > 1 or not index.cut_off:
             count = min(count, promised)
         if count <= len(index.directories):

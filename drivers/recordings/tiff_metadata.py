@@ -27,7 +27,8 @@ class StackFacts(NamedTuple):
         channels = 3 if self.axes.get("C") in (3, 4) else 1
         starts = [0, *(channel * self._stride("C") for channel in range(1, channels))]
         end = self.axes[along] * self._stride(along)
-        return [range(start, min(available, start + end), self._stride(along)) for start in starts]
+        pages = [range(start, min(available, start + end), self._stride(along)) for start in starts]
+        return pages if all(pages) else [range(available)]
 
     def _stride(self, axis: str) -> int:
         return math.prod(list(self.axes.values())[list(self.axes).index(axis) + 1 :])

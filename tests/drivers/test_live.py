@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import roomtrack
-from roomtrack import Signal
+from roomtrack import Frame, Signal
 from roomtrack.drivers import desktop
 from roomtrack.drivers.demo import DemoRoom, Scene
 from roomtrack.drivers.live import source as source_module
@@ -24,6 +24,7 @@ from roomtrack.drivers.live.reception import Reception
 from roomtrack.drivers.live.source import LiveSource
 from tests.drivers.support.clips import make_clip, write_video
 from tests.drivers.support.contract import check_contract, wait_for
+from tests.drivers.support.scenes import two_visitors
 
 CLIP = make_clip(20)
 
@@ -134,6 +135,17 @@ def test_absence_stall_and_unplugging_are_states_that_pass(monkeypatch, caplog):
         "camera is not connected",
         "busy",
     ]
+
+
+def test_people_outlast_ten_minutes_without_a_signal():
+    tracker, frames = roomtrack.Tracker(), list(DemoRoom(two_visitors(rate_hz=10)))
+    before = [tracker.process(frame) for frame in frames[:60]][-1]
+    for second in range(600):
+        during = tracker.process(Frame(0 * frames[0].image, 6 + second, Signal.DISCONNECTED))
+    after = [tracker.process(Frame(frame.image, frame.time + 600)) for frame in frames[60:]][-1]
+    assert during.signal is Signal.DISCONNECTED
+    assert [sorted(person.id for person in result.people) for result in (before, during, after)] == [[1, 2]] * 3
+    assert {person.state for person in after.people} == {"visible"}
 
 
 def test_a_driver_that_hangs_is_a_stall_and_does_not_hold_up_closing():

@@ -192,6 +192,14 @@ def test_promised_frames_are_not_invented(path, options, caplog):
     assert "cut off" in caplog.text
 
 
+def test_one_plane_of_an_ome_series_is_one_frame(path):
+    """Its description, which is longer than its pixels and follows them, is the whole series'."""
+    tifffile.imwrite(path, GREY[0, :8, :8], ome=True)
+    series = tifffile.tiffcomment(path).replace('SizeT="1"', 'SizeT="50"').replace('SizeC="1"', 'SizeC="3"')
+    tifffile.tiffcomment(path, series.encode())
+    assert np.array_equal(read_images(path), GREY_AS_BGR[:1, :8, :8])
+
+
 def test_a_damaged_page_is_skipped_and_counted(path, caplog):
     tifffile.imwrite(path, RGB, compression="zlib")
     with tifffile.TiffFile(path) as tiff, path.open("r+b") as file:
