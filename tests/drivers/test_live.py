@@ -144,7 +144,9 @@ def test_people_outlast_ten_minutes_without_a_signal():
         during = tracker.process(Frame(0 * frames[0].image, 6 + second, Signal.DISCONNECTED))
     after = [tracker.process(Frame(frame.image, frame.time + 600)) for frame in frames[60:]][-1]
     assert during.signal is Signal.DISCONNECTED
-    assert [sorted(person.id for person in result.people) for result in (before, during, after)] == [[1, 2]] * 3
+    ids = {person.id for person in before.people}
+    assert len(ids) == 2
+    assert {person.id for person in during.people} == {person.id for person in after.people} == ids
     assert {person.state for person in after.people} == {"visible"}
 
 
