@@ -14,7 +14,7 @@ from roomtrack.cli.options import DEFAULT_FILE, F, config_options
 FILES = {
     "tracks": "Write MOTChallenge rows, in the source's pixels. - is standard output.",
     "masks": "Write the foreground as a TIFF stack.",
-    "video": "Write the annotated picture, as .mp4, .mkv, .mov, .avi or .webm.",
+    "video": "Write the annotated picture, as .mp4, .mkv, .mov or .avi.",
     "record": "Record the frames as a TIFF stack that replays exactly.",
     "events": "Write events as JSON Lines. - is standard output.",
 }

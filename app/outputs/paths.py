@@ -16,7 +16,7 @@ OutputPaths = Mapping[str, Path]
 
 NAME = "{name}"
 TEXT_OPTIONS = ("tracks", "events")
-VIDEO_CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
+VIDEO_CODECS = {".mp4": "mp4v", ".mkv": "mp4v", ".mov": "mp4v", ".avi": "MJPG"}
 
 
 def paths_for_camera(paths: OutputPaths, name: str, many: bool) -> OutputPaths:

@@ -22,7 +22,7 @@ from roomtrack.model import Result
 from roomtrack.outputs.health import Health
 from roomtrack.outputs.output import Output
 from roomtrack.pipeline import FEEDBACK_LAG, Segmented, Tracker
-from roomtrack.runtime.feed import Arrival, Feed
+from roomtrack.runtime.feed import Feed
 from roomtrack.runtime.playback import Playback
 from roomtrack.runtime.ring import Ring, Slot
 from roomtrack.runtime.writer import Writer
@@ -36,7 +36,7 @@ FLAT_OUT_BYTES = 16 << 20
 
 
 class Shown(NamedTuple):
-    arrival: Arrival
+    frame: Frame
     result: Result
 
 
@@ -143,7 +143,7 @@ class Camera:
                     arrival.frame = small
                 if not self._ring.put(small, arrival):
                     return
-                self.health.missed += small.missed
+                self.health.missed += small.missed * arrival.shown
                 self.health.dropped = self._ring.dropped
 
     def _segment_frames(self) -> None:
@@ -178,11 +178,11 @@ class Camera:
         self._turns.put(None)
         if arrival.position is not None:
             result.index = arrival.lap_start + arrival.position
-        if result.signal is not self.health.signal:
-            self._announce(result.signal)
-        self.health.count(result, time.perf_counter() - arrival.clock_s)
         if arrival.shown:
-            self.latest = Shown(arrival, result)
+            self.latest = Shown(arrival.frame, result)
+            if result.signal is not self.health.signal:
+                self._announce(result.signal)
+            self.health.count(result, time.perf_counter() - arrival.clock_s)
         self._writer.put(arrival.frame, result)
 
     def _announce(self, signal: Signal) -> None:

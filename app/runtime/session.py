@@ -84,9 +84,8 @@ def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) 
             outputs = {} if options.preview else open_outputs(session.jobs, stack)
             sources.pop_all()
         stack.enter_context(handled_by(session.interruption))
-        # A full collection would otherwise walk all of numba, and hold up a frame for a tenth of a second.
+        # A full collection would otherwise walk all of numba, and hold up a frame, or the exit, for a long time.
         gc.freeze()
-        stack.callback(gc.unfreeze)
         stack.callback(session.finish)
         for camera in working:
             camera.start(outputs.get(camera, ()))

@@ -30,7 +30,7 @@ class Tile:
     def paint(self, size: Size, privacy: Privacy = "off", mask: bool = False) -> Image:
         camera, shown = self.camera, self.camera.latest
         if shown and camera.running:
-            return self._painter.paint(shown.arrival.frame, shown.result, camera.config, size, privacy, mask)
+            return self._painter.paint(shown.frame, shown.result, camera.config, size, privacy, mask)
         canvas = style.blank(size)
         if camera.error:
             announce(canvas, "Stopped", camera.error, style.DANGER)

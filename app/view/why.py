@@ -17,6 +17,7 @@ from roomtrack.model import Result
 from roomtrack.view.tiles import Tile, fitted
 
 MOST_LABELS = 12
+LEGEND = "Brighter is more like foreground.\nA red outline was rejected, by the setting that it names."
 
 
 def draw_why(canvas: Image, tile: Tile, privacy: Privacy, mask: bool) -> None:
@@ -26,9 +27,14 @@ def draw_why(canvas: Image, tile: Tile, privacy: Privacy, mask: bool) -> None:
     steps = list(_steps(result, privacy)) if result else []
     across = max(3, math.ceil((len(steps) + 1) / 2))
     width, height = canvas.shape[1] // across, canvas.shape[0] // across
-    for number, (name, picture) in enumerate(steps):
-        cell = Rect(min(number, across - 1) * width, max(0, number - across + 1) * height, width, height)
+    cells = [
+        Rect(min(n, across - 1) * width, max(0, n - across + 1) * height, width, height) for n in range(2 * across - 1)
+    ]
+    for cell, (name, picture) in zip(cells, steps, strict=False):
         _draw_step(fitted(style.size_of(canvas), cell).of(canvas), name, picture)
+    if len(steps) < len(cells):
+        for row, line in enumerate(style.wrap(LEGEND, width - 24, 13)):
+            style.write(cells[-1].of(canvas), line, (12, 20 + 18 * row), style.MUTED, 13)
     main = fitted(style.size_of(canvas), Rect(0, height, (across - 1) * width, (across - 1) * height)).of(canvas)
     main[:] = tile.paint(style.size_of(main), privacy, mask)
     if result:

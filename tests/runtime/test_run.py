@@ -10,7 +10,7 @@ import tifffile
 import roomtrack as package
 from roomtrack.drawing.palette import COLOURS
 from roomtrack.outputs.paths import claimed
-from tests.support.runs import FRAME_COUNT, WITH_PEOPLE, python_loop, rows, save_clip
+from tests.support.runs import FRAME_COUNT, WITH_PEOPLE, Listed, python_loop, rows, save_clip
 
 
 def read_video(path):
@@ -58,7 +58,8 @@ def test_the_video_shows_boxes_at_the_sources_rate(roomtrack, clip, name):
     assert roomtrack("run", clip, "--video", name, "--set", "window.height=360").exit_code == 0
     frames, rate_hz = read_video(Path(name).absolute())
     assert (len(frames), rate_hz, frames[0].shape) == (FRAME_COUNT, 25, (360, 480, 3))
-    boxed = [(cv2.absdiff(frames[n], np.full_like(frames[n], COLOURS[0])).max(2) < 40).sum() for n in (0, WITH_PEOPLE)]
+    colour = COLOURS[python_loop(Listed())[WITH_PEOPLE].people[0].id - 1]
+    boxed = [(cv2.absdiff(frames[n], np.full_like(frames[n], colour)).max(2) < 40).sum() for n in (0, WITH_PEOPLE)]
     assert boxed[0] == 0 < 50 < boxed[1]
 
 

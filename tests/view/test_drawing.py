@@ -14,7 +14,6 @@ from roomtrack.drawing.painter import Painter
 from roomtrack.drawing.palette import COLOURS, Palette
 from roomtrack.model import Explanation, Rejection
 from roomtrack.runtime.camera import Shown
-from roomtrack.runtime.feed import Arrival
 from roomtrack.view.sliders import Slider
 from roomtrack.view.tiles import Tile
 from roomtrack.view.why import draw_why
@@ -42,7 +41,7 @@ def paint(shown, **values):
 
 
 def why(frame, shown, config, privacy="off", mask=False):
-    camera = SimpleNamespace(config=config, running=True, latest=Shown(Arrival(frame, 0.0), shown))
+    camera = SimpleNamespace(config=config, running=True, latest=Shown(frame, shown))
     draw_why(canvas := style.blank(SIZE), Tile(camera), privacy, mask)
     return canvas
 

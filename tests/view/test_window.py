@@ -20,7 +20,7 @@ def where(picture, colour):
 
 
 def has_boxes(picture):
-    return any(where(picture, colour).sum() > 200 for colour in COLOURS[:3])
+    return any(where(picture, colour).sum() > 200 for colour in COLOURS[:8])
 
 
 def shows_room(picture):
