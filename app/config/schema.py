@@ -18,6 +18,7 @@ from roomtrack.config.sections.people import PeopleSettings
 from roomtrack.config.sections.picture import PictureSettings
 from roomtrack.config.sections.room import Name, RoomSettings
 from roomtrack.config.sections.scene import SceneSettings
+from roomtrack.config.sections.tracking import TrackingSettings
 from roomtrack.config.sections.tuio import TuioSettings
 from roomtrack.config.sections.window import WindowSettings
 
@@ -56,6 +57,8 @@ class Config(Section):
     background: BackgroundSettings = BackgroundSettings()
 
     colour: ColourSettings = ColourSettings()
+
+    tracking: TrackingSettings = TrackingSettings()
 
     window: WindowSettings = WindowSettings()
 

@@ -13,6 +13,8 @@ from roomtrack.kernels.planes import NEUTRAL
 from roomtrack.segmentation.foreground import Foreground
 from roomtrack.tracking.pieces import Edges
 
+BIN_COLOURS: Floats2 = np.indices((LEVELS,) * 3, np.float32).reshape(3, BINS)
+"""Where each bin lies on the palette's three axes."""
 _USUAL_BRIGHTNESS = 120
 
 

@@ -1,15 +1,20 @@
 """One frame's way from blobs to people."""
 
+from collections.abc import Callable
+
 from roomtrack.config import Config
 from roomtrack.kernels import histograms, outlines, placing, sharing
 from roomtrack.kernels.compiler import prepare
 from roomtrack.segmentation.foreground import Foreground
 from roomtrack.tracking import arrivals, counting, motion
 from roomtrack.tracking.departures import Fate, fate_of
+from roomtrack.tracking.features.matcher import FeatureMatcher
 from roomtrack.tracking.identities import Identities
 from roomtrack.tracking.localisers import place_by_silhouette
 from roomtrack.tracking.locating import Locator
-from roomtrack.tracking.matching import settle_with_rivals
+from roomtrack.tracking.matching import LooksMatcher, Matcher
+from roomtrack.tracking.neural.mobiles import Mobiles
+from roomtrack.tracking.neural.targets import Targets
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.studying import study
@@ -17,6 +22,7 @@ from roomtrack.tracking.track import Track
 
 CALM_S = 3.0
 """Soon after the background starts, people show up wherever they stood, and that is no door."""
+MATCHERS: dict[str, Callable[[], Matcher]] = {"looks": LooksMatcher, "features": FeatureMatcher}
 
 
 class Follower:
@@ -24,11 +30,20 @@ class Follower:
         prepare(histograms, outlines, placing, sharing)
         self.scene = Scene(config)
         self.unclaimed: list[Piece] = []
-        self._locator = Locator(place_by_silhouette)
         self._identities = Identities()
+        self._choose_methods()
+
+    def _choose_methods(self) -> None:
+        self._settings = settings = self.scene.config.tracking
+        self._matcher = MATCHERS[settings.matcher]()
+        self._mobiles = Mobiles() if settings.mobiles else None
+        self._targets = Targets() if settings.localiser == "neural" else None
+        self._locator = Locator(self._targets.localise if self._targets else place_by_silhouette)
 
     def follow(self, foreground: Foreground, elapsed_s: float) -> None:
         scene = self.scene
+        if scene.config.tracking is not self._settings:
+            self._choose_methods()
         scene.foreground, scene.elapsed_s = foreground, elapsed_s
         scene.now += elapsed_s
         scene.palette.follow(foreground.brightness)
@@ -38,26 +53,33 @@ class Follower:
             for track in [track for track in scene.tracks if not track.confirmed]:
                 scene.remove(track)
         sought, self.unclaimed = self._locator.locate(scene)
+        if self._mobiles:
+            self.unclaimed = self._mobiles.classify(scene, self.unclaimed)
+        if self._targets:
+            self._targets.adapt(scene, self._mobiles.kinds if self._mobiles else {})
         for track in sought:
             motion.correct(scene, track, sought)
+        self._matcher.observe(scene)
         for track in scene.tracks.copy():
             if track in scene.tracks:
                 self._advance(track)
         if len(scene.tracks) > 1:
             self._merge_twins()
         if self.unclaimed:
-            arrivals.start_candidates(scene, self.unclaimed)
+            arrivals.start_candidates(scene, self._mobiles.newcomers if self._mobiles else self.unclaimed)
 
     def _advance(self, track: Track) -> None:
         scene, identities = self.scene, self._identities
         if fate := fate_of(scene, track):
             self._end(track, fate)
+        elif self._mobiles and self._mobiles.is_noise(scene, track):
+            self._end(track, Fate.LOST)
         elif track.piece:
             if since_s := study(scene, track, track.piece):
                 if track.confirmed:
                     identities.review(scene, track)
                     if track.rivals:
-                        settle_with_rivals(scene, track)
+                        self._matcher.settle(scene, track)
                     self._learn_door(track)
                 second = counting.split_if_double(scene, track, track.piece, since_s)
                 if second and track.confirmed and not arrivals.too_short(scene, second):

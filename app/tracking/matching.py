@@ -1,31 +1,89 @@
 """Who is who after an occlusion."""
 
+from typing import Protocol
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from roomtrack.model import Match
+from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
 SWAP_MARGIN = 0.12
-SETTLED_S = 0.7
+
+Distances = dict[int, list[float]]
+"""From each body that can be seen, by its row, to every identity."""
 
 
-def settle_with_rivals(scene: Scene, track: Track) -> None:
+class Matcher(Protocol):
+    def observe(self, scene: Scene) -> None:
+        """Called for every frame, once the tracks have moved."""
+
+    def settle(self, scene: Scene, track: Track) -> None:
+        """Called for a freshly sampled track that has rivals."""
+
+
+class LooksMatcher:
     """Ids given during an occlusion are provisional, until the best assignment by looks confirms them (8.2.2)."""
-    if track.visibility <= 0.6 or track.cover >= 0.3:
-        return
-    group = [track, *track.rivals]
-    costs = np.zeros((len(group), len(group)))
-    for row, body in enumerate(group):
-        if body.piece and body.visibility > 0.5:
-            sample = body.sample if body.sampled_at == scene.now else scene.sample(body.piece, body.edges)
-            costs[row] = [other.identity.appearance.distance(sample) for other in group]
-    costs -= SWAP_MARGIN * np.eye(len(group))
+
+    def observe(self, scene: Scene) -> None:
+        pass
+
+    def settle(self, scene: Scene, track: Track) -> None:
+        if not is_clear(track):
+            return
+        group = [track, *track.rivals]
+        distances = {
+            row: [other.identity.appearance.distance(sample) for other in group]
+            for row, sample in sample_visible(scene, group).items()
+        }
+        if reassign(scene, group, distances, SWAP_MARGIN) and has_been_apart(scene, track):
+            track.rivals.clear()
+
+
+def is_clear(track: Track) -> bool:
+    return track.visibility > 0.6 and track.cover < 0.3
+
+
+def has_been_apart(scene: Scene, track: Track) -> bool:
+    return scene.now - track.mixed_at > scene.config.tracking.provisional_s
+
+
+def sample_visible(scene: Scene, group: list[Track]) -> dict[int, Sample]:
+    return {
+        row: body.sample if body.sampled_at == scene.now else scene.sample(body.piece, body.edges)
+        for row, body in enumerate(group)
+        if body.piece and body.visibility > 0.5
+    }
+
+
+def reassign(scene: Scene, group: list[Track], distances: Distances, margin: float) -> bool:
+    """Whether the best global assignment (7.2.3) leaves the first body its identity. If twice not, it is carried out.
+
+    Each body's present identity is favoured by `margin`.
+    """
+    track, costs = group[0], np.zeros((len(group), len(group)))
+    for row in range(len(group)):
+        if row in distances:
+            costs[row] = distances[row]
+        costs[row, row] -= margin
     chosen = linear_sum_assignment(costs)[1].tolist()
     track.doubts = track.doubts + 1 if chosen[0] else 0
-    if track.doubts >= 2:
-        for body, identity in zip(group, [group[column].identity for column in chosen], strict=True):
-            scene.assign(body, identity)
-            body.doubts = 0
-    elif not track.doubts and scene.now - track.mixed_at > SETTLED_S:
-        track.rivals.clear()
+    if track.doubts < 2:
+        track.match = confidence(distances, 0, 0)
+        return not track.doubts
+    for row, (body, identity) in enumerate(zip(group, [group[column].identity for column in chosen], strict=True)):
+        scene.assign(body, identity)
+        body.doubts, body.match = 0, confidence(distances, row, chosen[row]) if row in distances else None
+    return False
+
+
+def confidence(distances: Distances, row: int, column: int) -> Match:
+    """Both of the thesis's measures: the mean of equations 7.4 and 7.5, and the lead over the next best."""
+    across = distances[row]
+    own, down = across[column], [line[column] for other, line in distances.items() if other != row]
+    share = own / (sum(across) or 1)
+    if down:
+        share = (share + own / (own + sum(down) or 1)) / 2
+    return Match(1 - share, own - min(across[:column] + across[column + 1 :] + down))

@@ -5,7 +5,8 @@ import numpy as np
 from roomtrack.config import Config
 from roomtrack.kernels.bodies import BANDS, BINS, SHAPE_COLUMNS, SHAPE_ROWS
 from roomtrack.segmentation.foreground import Foreground
-from roomtrack.tracking.appearance import Histogram, Palette, Sample, take_sample
+from roomtrack.tracking.appearance import Palette, Sample, take_sample
+from roomtrack.tracking.appearances import APPEARANCES
 from roomtrack.tracking.exits import Exits
 from roomtrack.tracking.pieces import Edges, Piece
 from roomtrack.tracking.sizes import Sizes
@@ -34,6 +35,7 @@ class Scene:
     def reconfigure(self, config: Config) -> None:
         self.config = config
         self.min_area = config.detection.min_area / 100 * self.width * self.height
+        self._describe = APPEARANCES[config.tracking.appearance](config.tracking)
         self.floor = config.floor.fit()
         self.exits.draw(config.scene, (self.height, self.width))
 
@@ -59,7 +61,7 @@ class Scene:
         return take_sample(self.foreground, self.owners, piece.owner, edges, self.palette)
 
     def new_identity(self, sample: Sample) -> Identity:
-        return Identity(Histogram(sample))
+        return Identity(self._describe(sample))
 
     def assign(self, track: Track, identity: Identity) -> None:
         track.identity = identity

@@ -1,0 +1,33 @@
+"""The appearance models, by their names in the config."""
+
+from collections.abc import Callable
+from functools import partial
+
+from roomtrack.config.sections.tracking import TrackingSettings
+from roomtrack.kernels import mixture, rbf, regions, swatches
+from roomtrack.kernels.compiler import prepare
+from roomtrack.tracking.appearance import Appearance, Histogram, Sample
+from roomtrack.tracking.features.colour_mixture import ColourMixture
+from roomtrack.tracking.features.mean_colour import MeanColour
+from roomtrack.tracking.neural.looks import NetworkLooks
+
+Describe = Callable[[Sample], Appearance]
+
+
+def _mixtures(_: TrackingSettings) -> Describe:
+    prepare(mixture, swatches)
+    return ColourMixture
+
+
+def _networks(settings: TrackingSettings) -> Describe:
+    prepare(rbf, regions)
+    return partial(NetworkLooks, settings)
+
+
+APPEARANCES: dict[str, Callable[[TrackingSettings], Describe]] = {
+    "histogram": lambda _: Histogram,
+    "mean_colour": lambda _: MeanColour,
+    "mixture": _mixtures,
+    "rbf": _networks,
+}
+"""Each gets its kernels ready, and gives what makes a model from a first look."""

@@ -1,0 +1,1 @@
+"""The tracker of Bąk, Suresh, Brémond and Thonnat."""
