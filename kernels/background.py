@@ -13,6 +13,7 @@ PERSON, CANDIDATE = 255, 128
 """Who holds a pixel back from the background."""
 SETTLED, GHOST, OBJECT = 1, 2, 3
 """Gains that all mean "take the picture whole", and say why."""
+RESTLESS_AFTER_S = 1.5
 _MOST_SUPPORT_S = 60
 _SET_DOWN_WITHIN_S = 2.5
 
@@ -45,6 +46,7 @@ def choose_gains(
     variance_gain: float,
     restless_gain: float,
     support_s: Floats2,
+    unrest_s: Floats2,
     gains: Floats2,
     trust: Floats2,
 ) -> None:
@@ -60,7 +62,11 @@ def choose_gains(
     for i in range(share.size):
         taken = (F(SETTLED) if still[i] >= settled else slow) if covered[i] else quick
         share[i] = F(0) if holder[i] else taken
-        trusted = (restless if still[i] < MOVING_TICKS else F(0)) if covered[i] else calm
+    unrest = unrest_s.reshape(-1)
+    for i in range(share.size):
+        change = step if still[i] < MOVING_TICKS else F(-0.5) * step
+        unrest[i] = min(max(unrest[i] + (F(0) if holder[i] == PERSON else change), F(0)), F(2 * RESTLESS_AFTER_S))
+        trusted = (restless if unrest[i] > F(RESTLESS_AFTER_S) else F(0)) if covered[i] else calm
         weight[i] = F(0) if holder[i] == PERSON else trusted
     for i in range(share.size):
         longer = min(seen[i] + (F(0) if covered[i] | holder[i] else step), F(_MOST_SUPPORT_S))

@@ -25,6 +25,7 @@ GLOW = 0.05
 """People also bounce a little light onto what is near them."""
 OUTLINE_SHARE = 0.35
 OUTLINE_WEIGHT = 26
+TRACE, CLEAR = 5, 30
 
 
 @kernel
@@ -72,8 +73,22 @@ def measure_distance(
 
 @kernel
 def favour_outlines(relief: Bytes2, distance: Bytes2) -> None:
-    """Withdraw the allowance for shadow where the difference has a sharp edge, as shadows indoors do not (5.2.3)."""
-    columns, flat = relief.shape[1], relief.reshape(-1)
+    """Withdraw the allowance for shadow where the difference has a sharp edge (thesis 5.2.3).
+
+    A cast shadow can be sharp too, so this is done only straight above or below something that is clearly no shadow.
+    """
+    rows, columns = relief.shape
+    hanging, standing = np.zeros((rows + 1, columns), np.uint8), np.zeros(columns, np.uint8)
+    for y in range(rows):
+        line, before, after = distance[y], hanging[y], hanging[y + 1]
+        for x in range(columns):
+            after[x] = np.uint8(255) if line[x] >= CLEAR else before[x] if line[x] >= TRACE else np.uint8(0)
+    for y in range(rows - 1, -1, -1):
+        line, after = distance[y], hanging[y + 1]
+        for x in range(columns):
+            standing[x] = np.uint8(255) if line[x] >= CLEAR else standing[x] if line[x] >= TRACE else np.uint8(0)
+            after[x] |= standing[x]
+    flat, allowed = relief.reshape(-1), hanging.reshape(-1)[2 * columns :]
     left, here, right, below = flat[columns - 1 :], flat[columns:], flat[columns + 1 :], flat[2 * columns :]
     out, neutral = distance.reshape(-1)[columns:], np.uint8(NEUTRAL)
     for i in range(below.size):
@@ -81,7 +96,7 @@ def favour_outlines(relief: Bytes2, distance: Bytes2) -> None:
         down = np.uint8(max(flat[i], below[i]) - min(flat[i], below[i]))
         size = np.uint8(max(here[i], neutral) - min(here[i], neutral))
         edge = np.uint16(min(max(across, down), size) * OUTLINE_WEIGHT) // SLOPE_AT_THRESHOLD
-        out[i] = max(out[i], np.uint8(min(edge, np.uint16(255))))
+        out[i] = max(out[i], np.uint8(min(edge, np.uint16(255))) & allowed[i])
 
 
 @kernel

@@ -10,9 +10,8 @@ from roomtrack.kernels.stillness import TICK_S
 
 F = np.float32
 # How far, from -1 to 1, a blob's outline must favour the background over the picture for it to be a ghost.
-BAR = 0.3
-BAR_WHERE_HELD = 0.6
-BAR_WHERE_UNSUPPORTED = 0.05
+BAR, BAR_WHERE_HELD = 0.3, 0.6
+YOUNG_BAR, YOUNG_BAR_WHERE_HELD = 0.05, 0.15
 OBJECT_BAR = -0.3
 FAINT_OUTLINE = 30
 AGE_FACTOR = 1.5
@@ -72,8 +71,8 @@ def judge_blobs(
     for run in range(len(runs)):
         y, blob = runs[run, ROW], runs[run, BLOB]
         favour, weight, area = sums[blob, _FAVOUR], sums[blob, _WEIGHT], sums[blob, _AREA]
-        bar = BAR_WHERE_HELD if 2 * sums[blob, _HELD] > area else BAR
-        bar += (BAR_WHERE_UNSUPPORTED - bar) * sums[blob, _UNSUPPORTED] / area
+        is_held, young = 2 * sums[blob, _HELD] > area, sums[blob, _UNSUPPORTED] / area
+        bar = (BAR_WHERE_HELD if is_held else BAR) * (1 - young) + (YOUNG_BAR_WHERE_HELD if is_held else YOUNG_BAR) * young
         is_ghost = favour > bar * (weight + 0.7 * np.sqrt(area)) + 1
         is_object = favour < OBJECT_BAR * weight - 2 and area > _SMALLEST_OBJECT * mask.size
         for x in range(runs[run, START], runs[run, STOP]):

@@ -6,10 +6,11 @@ from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats1, Floats3, Ints1
 from roomtrack.kernels.compiler import helper, kernel
 from roomtrack.kernels.planes import NEUTRAL
 
-GAIN, SATURATION, TINT_1, TINT_2, NOISE, COLOUR_NOISE, SHAKE, UPSET, UNCHANGED, FIELDS = range(10)
+GAIN, SATURATION, TINT_1, TINT_2, NOISE, COLOUR_NOISE, SHAKE, UPSET, UNCHANGED, PLAIN_UPSET, FIELDS = range(11)
 """The fields of a light vector. The background times GAIN, and its colour times SATURATION plus lightness times TINT,
 predict the picture. NOISE is in grey levels, SHAKE in shares of the local contrast, and UPSET is the share of the
-picture that the prediction misses, and UNCHANGED the share that needs no prediction."""
+picture that the prediction misses, PLAIN_UPSET the same away from edges, and UNCHANGED the share that needs no
+prediction."""
 
 BLACK_OFFSET = 8.0
 _SAMPLES = 400
@@ -84,7 +85,7 @@ def measure_light(planes: Bytes3, background: Floats3, contrast: Bytes2, held: B
         saturation = gain
     tint_1, tint_2 = (tint_1 - saturation * back_1) / then_sum, (tint_2 - saturation * back_2) / then_sum
 
-    missed = unchanged = 0
+    missed = unchanged = plain = plain_missed = 0
     for i in range(count):
         now, then = samples[i, 0], samples[i, 1]
         error = abs(now - min(gain * then, 255 + BLACK_OFFSET))
@@ -92,13 +93,17 @@ def measure_light(planes: Bytes3, background: Floats3, contrast: Bytes2, held: B
         colour_2 = abs(samples[i, 3] - saturation * samples[i, 5] - tint_2 * then)
         _count(errors, 8 * error)
         _count(colour_errors, 4 * (colour_1 + colour_2))
+        is_missed = error + colour_1 + colour_2 > 12 + 0.1 * now
+        missed += is_missed
+        unchanged += abs(now - then) < 1.5 + 0.04 * now
         if samples[i, 6] > _EDGE_CONTRAST:
             _count(edge_errors, _BINS * error / samples[i, 6])
-        unchanged += abs(now - then) < 1.5 + 0.04 * now
-        missed += error + colour_1 + colour_2 > 12 + 0.1 * now
+        else:
+            plain, plain_missed = plain + 1, plain_missed + is_missed
     light[GAIN], light[SATURATION], light[TINT_1], light[TINT_2] = gain, saturation, tint_1, tint_2
     light[NOISE] = _MEDIAN_TO_SIGMA * _median(errors) / 8
     light[COLOUR_NOISE] = _MEDIAN_TO_SIGMA * _median(colour_errors) / 8
     light[SHAKE] = _median(edge_errors) / _BINS
     light[UNCHANGED] = unchanged / max(count, 1)
+    light[PLAIN_UPSET] = plain_missed / max(plain, 1)
     light[UPSET] = missed / max(count, _SAMPLES // 2)

@@ -14,9 +14,10 @@ CENTRES = np.array([0, NEUTRAL, NEUTRAL], np.float32)[:, None, None]
 LEARN_EVERY_S = 0.11
 SURVEY_EVERY_S = 2.0
 VARIANCE_S = 5.0
-RESTLESS_S = 10.0
+RESTLESS_S = 0.7
 MOVEMENT_LEVELS = 10
 UPSET_SHARE = 0.4
+KNOCK = 0.12
 _NEIGHBOURHOOD = np.ones((5, 5), np.uint8)
 
 
@@ -34,7 +35,7 @@ class Background:
         self.stillness: Bytes2 = np.full(shape, 255, np.uint8)
         self.relearnt = False
         self._anchor: Bytes3 | None = None
-        self._gains, self._trust, self._support_s, self._timers_s = np.zeros((4, *shape), np.float32)
+        self._gains, self._trust, self._support_s, self._unrest_s, self._timers_s = np.zeros((5, *shape), np.float32)
         self._slopes = np.zeros((3, *shape), np.float32)
         self._still = np.zeros(shape, np.uint8)
         self._runs = blobs.room_for_runs(shape)
@@ -53,7 +54,10 @@ class Background:
         light.measure_light(planes, self.planes, self.contrast, held, self.light)
         facts = self.light.tolist()
         # Someone close to the camera also upsets much of the picture, but leaves the rest exactly as it was.
-        self.relearnt = facts[light.UPSET] > UPSET_SHARE + facts[light.UNCHANGED]
+        relit = facts[light.UPSET] > UPSET_SHARE + facts[light.UNCHANGED]
+        knocked = facts[light.SHAKE] > KNOCK + 1.5 * facts[light.PLAIN_UPSET]
+        recoloured = abs(facts[light.SATURATION] / facts[light.GAIN] - 1) > 0.5
+        self.relearnt = relit or knocked or recoloured
         if self.relearnt:
             self._relearn(planes, held)
         self._ticks += elapsed_s / stillness.TICK_S
@@ -79,6 +83,7 @@ class Background:
             share_of(elapsed_s, min(VARIANCE_S, self._age_s + 0.2)),
             share_of(elapsed_s, RESTLESS_S),
             self._support_s,
+            self._unrest_s,
             self._gains,
             self._trust,
         )

@@ -8,6 +8,9 @@ from roomtrack.kernels.arrays import Bytes2, Bytes3
 from roomtrack.kernels.compiler import prepare
 from roomtrack.segmentation.background import Background
 
+WELL_LIT, DIMMEST, DIM_POWER = 120.0, 0.25, 0.6
+"""Everything has less contrast in a dim room, so the threshold falls with its brightness."""
+
 
 class Difference:
     def __init__(self, shape: tuple[int, int]) -> None:
@@ -16,6 +19,7 @@ class Difference:
 
     def measure(self, planes: Bytes3, background: Background, settings: DetectionSettings) -> tuple[Bytes2, Bytes2]:
         """A new picture of distances, and the cue made from it, which the next call overwrites."""
+        dimness = min(max(background.brightness / WELL_LIT, DIMMEST), 1.0) ** DIM_POWER
         distance = np.empty_like(self._cue)
         difference.measure_distance(
             planes,
@@ -23,7 +27,7 @@ class Difference:
             background.variance,
             background.contrast,
             background.light,
-            settings.threshold,
+            settings.threshold * dimness,
             settings.noise_factor,
             settings.shadow,
             distance,

@@ -12,8 +12,13 @@ from roomtrack.tracking.track import Track
 
 # The travel needed is multiplied by these when a candidate is more, or less, like a person.
 FITTING, FROM_THE_BORDER, TOUCHING, FLAT, WRONG_SIZE = 0.5, 0.7, 1.5, 2.0, 4.0
+STEEPEST = 0.7
+"""Nearer than this many camera heights, the view is too steep to measure anyone's height."""
+DIRECTNESS = 0.5
 FIRM_SHARE = 0.3
 REFIND_DISTANCE = 0.55
+LIMB_S = 0.4
+"""At the side of the picture, a foot and a hand show before the body that joins them."""
 RECOGNISE_S = 0.8
 """How long someone half in at the side may take to be recognised, before they get a new id."""
 
@@ -31,24 +36,30 @@ def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -
     """Confirm a candidate if it is someone who was lost near here, or has travelled far enough."""
     if piece.area < scene.min_area or too_short(scene, track):
         return
-    travelled = travel(scene, track) >= _travel_needed(scene, track)
+    direct = math.hypot(track.travel_x, track.travel_y) > DIRECTNESS * track.path
+    travelled = direct and travel(scene, track) >= _travel_needed(scene, track)
     if lost := _lost_nearby(scene, track, travelled):
         scene.assign(track, lost.identity)
         track.confirmed, track.entered = True, False
         track.proven, track.alone_s, track.standing_height = lost.proven, lost.alone_s, lost.standing_height
         scene.remove(lost)
     elif travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2:
-        half_in = scene.at_side(piece.edges) and scene.now - track.born_at < RECOGNISE_S
-        identities.admit(scene, track, may_wait=half_in)
+        half_in_s = scene.now - track.born_at if scene.at_side(piece.edges) else math.inf
+        if half_in_s > LIMB_S:
+            identities.admit(scene, track, may_wait=half_in_s < RECOGNISE_S)
 
 
 def too_short(scene: Scene, track: Track) -> bool:
     """Whether the calibrated floor shows that this is an animal or a toy."""
-    if scene.floor is None or not scene.sizes.upright:
+    if scene.floor is None:
         return False
     _, top, _, bottom = track.edges
-    height_m = scene.floor.height_m(track.x / scene.width, bottom / scene.height, top / scene.height)
-    return height_m is not None and top > 1 and height_m < scene.config.people.min_height_m
+    feet = track.x / scene.width, bottom / scene.height
+    place, camera_m = scene.floor.to_floor(*feet), scene.floor.camera_m
+    if place is None or top < 1 or math.dist(place, camera_m[:2]) < STEEPEST * camera_m[2]:
+        return False
+    height_m = scene.floor.height_m(*feet, top / scene.height)
+    return height_m is not None and height_m < scene.config.people.min_height_m
 
 
 def _travel_needed(scene: Scene, track: Track) -> float:

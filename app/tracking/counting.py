@@ -7,16 +7,19 @@ from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
 SPLIT_S = 0.15
+SPLIT_FIRM = 0.2
 NECK, NECK_FROM_ABOVE = 0.65, 0.7
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
 NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.3
+LONE_GUESS = 1.0
+OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.3, 3.0
 
 
 def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) -> Track | None:
     """The second person's track, once `track` has looked like two for long enough."""
     halves = None
-    if piece.area > 3 * scene.min_area and scene.now - track.moved_at < 0.5 and track.visibility > 0.7:
+    if piece.area > 3 * scene.min_area and scene.now - track.moved_at < 0.5 and track.visibility > 0.7 and track.firmness > SPLIT_FIRM:
         halves = _halves(scene, piece)
     track.double_s = track.double_s + since_s if halves else 0.0
     if not halves or track.double_s <= SPLIT_S or not scene.has_room:
@@ -52,7 +55,7 @@ def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
             return None
     else:
         length = max(slimness, 1 / slimness)
-        if people and people <= 1.2 and length <= 2:
+        if (people or LONE_GUESS) <= 1.3 and length <= 2:
             return None
         at, thickness, _ = find_neck(scene.owners, piece.owner, *piece.edges, slimness < 1)
         if thickness >= NECK_FROM_ABOVE + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
@@ -104,19 +107,22 @@ def _standing(track: Track) -> tuple[bool, bool, float, float]:
     return track.confirmed, False, track.alone_s, track.area
 
 
+def _unlike(first: Track, second: Track) -> bool:
+    """The left and right of one person are dressed alike."""
+    crossed = first.identity.appearance.distance(second.sample) + second.identity.appearance.distance(first.sample)
+    return crossed - first.unlikeness - second.unlikeness > 2 * OTHER_LOOKS
+
+
 def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
     if part.blob != body.blob and not stacked(scene, part, body):
         return False
-    if not lesser.established:
-        if greater.established and part.area > 0.9 * greater.area:
-            return False
-        if (
-            lesser.solid
-            and lesser.entered
-            and lesser.height > 0.7 * greater.height
-            and scene.now - lesser.apart_at < 1.5
-        ):
-            return False
+    if greater.established and not lesser.established and part.area > 0.9 * greater.area:
+        return False
+    level = min(part.bottom, body.bottom) - max(part.top, body.top) > 0.6 * max(part.height, body.height)
+    if level and lesser.solid and lesser.entered and scene.now - lesser.apart_at < 1.5:
+        return False
+    if level and lesser.confirmed and _unlike(lesser, greater):
+        return False
     width, height = part.union_size(body)
     sizes = scene.sizes
     if not sizes.upright:
@@ -126,7 +132,8 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
         like_one = small and height < TALLEST * expected and width < 1.5 * sizes.aspect * expected
     else:
         like_one = scene.slimness(width, height) < 0.5
-    if lesser.established or part.blob != body.blob:
+    came_alone = lesser.confirmed and lesser.entered and part.area > 0.4 * body.area
+    if lesser.established or came_alone or part.blob != body.blob:
         return like_one
     offset = scene.slimness(abs(part.sum_x / part.area - body.sum_x / body.area), height)
     beside = part.height > 0.45 * body.height and part.top < body.top + 0.35 * body.height and offset > 0.15

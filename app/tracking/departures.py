@@ -10,7 +10,7 @@ from roomtrack.tracking.track import Track
 
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.15, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
-UNPROVEN_REST_S = 3.0
+UNPROVEN_REST_S, LIKELY_REST_S = 3.0, 30.0
 COVERED_S = 4.0
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
@@ -48,7 +48,7 @@ def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
     if not track.proven:
         if travel(scene, track) > PROOF_TRAVEL or track.alone_s > PROOF_S:
             track.proven = True
-        elif scene.now - track.moved_at > UNPROVEN_REST_S:
+        elif scene.now - track.moved_at > (LIKELY_REST_S if track.established else UNPROVEN_REST_S):
             return Fate.LOST
     # What neither moves nor looks like them is something that they left behind.
     lifeless = track.unlikeness > LIFELESS_DISTANCE and piece.moving < 0.03 * piece.area and not track.touching
@@ -59,8 +59,9 @@ def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
 def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
     unseen_s, exits = scene.now - track.seen_at, scene.exits
     if unseen_s <= COAST_S:
+        track.at_door = exits.is_door(track) or (track.at_door and unseen_s > 1.5 * scene.elapsed_s)
         return None
-    if scene.at_border(track.edges, 2 + 0.15 * track.width) or exits.is_door(track):
+    if scene.at_border(track.edges, 2 + 0.15 * track.width) or track.at_door or exits.is_door(track):
         return Fate.LEFT
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
         return Fate.LOST

@@ -9,7 +9,7 @@ from roomtrack.tracking.track import Identity, Track
 
 MOST_REMEMBERED = 32
 PROVISIONAL_S = 2.0
-SOMEONE_ELSE = 0.5
+SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.35
 
 
 class Absentee(NamedTuple):
@@ -64,7 +64,9 @@ class Identities:
 
     def _check_for_usurper(self, scene: Scene, track: Track) -> None:
         """A track that comes out of a merged blob looking quite different has been carried off by someone unseen."""
-        suspect = track.unlikeness > SOMEONE_ELSE and scene.now - track.mixed_at < 1 and track.identity.studied_s > 2
+        met = track.unlikeness > SOMEONE_ELSE and scene.now - track.mixed_at < 1
+        relieved = track.unlikeness > SOMEONE_ELSE_AT_SIDE and scene.now - track.at_side_at < 1
+        suspect = (met or relieved) and track.identity.studied_s > 2
         clear = track.walking and not track.touching and not scene.at_side(track.edges)
         track.doubts = track.doubts + 1 if suspect and clear and scene.now - scene.relearnt_at > 2 else 0
         if track.doubts >= 2:

@@ -18,6 +18,7 @@ LIVELY_SHARE = 0.35
 WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
+PATH_S = 1.0
 
 
 def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
@@ -110,6 +111,8 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
     else:
         track.apart_s += elapsed_s
         track.apart_at = now
+    if scene.at_side(piece.edges):
+        track.at_side_at = now
     lively = piece.moving > LIVELY_SHARE * piece.area
     track.walking = lively and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
     before, track.centroid = track.centroid, (piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area)
@@ -127,6 +130,7 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
 
 def _add_travel(scene: Scene, track: Track, piece: Piece, before: tuple[float, float, int]) -> None:
     """A body keeps its area from frame to frame. Flicker does not, however much its centre jumps about."""
+    track.path = track.path * max(1 - scene.elapsed_s / PATH_S, 0) + math.dist(track.centroid[:2], before[:2])
     growth = math.log(piece.area / before[2])
     if abs(growth) < 0.15 + 1.5 * scene.elapsed_s or (growth > 0 and scene.at_border(piece.edges)):
         track.travel_x += track.centroid[0] - before[0]

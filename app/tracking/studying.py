@@ -10,6 +10,8 @@ from roomtrack.tracking.track import Track
 STUDY_EVERY_S = 0.11
 SHAPE_S = 0.5
 APPEARANCE_S = 2.0
+DRIFT = 0.1
+VOTE_FIRM = 0.2
 STILL_THEMSELVES = 0.25
 """Just after meeting someone, only looks this close to the known ones are learnt."""
 
@@ -33,9 +35,9 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
     """Only from someone moving, so that it never becomes the chair that they leave behind."""
     identity = track.identity
     relit = scene.now - scene.relearnt_at < 0.5
-    sure = not track.rivals and scene.now - track.mixed_at > 1
+    sure = not track.rivals and scene.now - max(track.mixed_at, track.at_side_at) > 1
     sure = sure or track.unlikeness < STILL_THEMSELVES or identity.studied_s < 1
-    if relit or (sure and scene.now - track.moved_at < 0.3):
+    if relit or (sure and scene.now - track.moved_at < 0.3) or track.unlikeness < DRIFT:
         identity.studied_s += since_s
         share = max(share_of(since_s, APPEARANCE_S), 2 * since_s / (identity.studied_s + since_s), 0.5 * relit)
         identity.appearance.learn(track.sample, min(share, 1.0))
@@ -43,7 +45,7 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
 
 
 def _learn_sizes(scene: Scene, track: Track, piece: Piece, since_s: float) -> None:
-    if track.firmness > 0.1 and track.hits > 5 and scene.now > 2 and travel(scene, track) > 0.3:
+    if track.firmness > VOTE_FIRM and track.hits > 5 and scene.now > 2 and travel(scene, track) > 0.3:
         scene.sizes.vote_on_posture(scene.slimness(track.width, track.height), since_s)
     if track.proven and track.alone_s > 0.2 and not track.double_s and track.visibility > 0.8:
         scene.sizes.learn(piece.bottom, piece.width, piece.height, piece.area, since_s)

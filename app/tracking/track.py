@@ -68,11 +68,15 @@ class Track:
     door_checked: bool = False
     travel_x: float = 0.0
     travel_y: float = 0.0
+    path: float = 0.0
+    """The length of its recent steps, whatever their direction."""
     alone_s: float = 0.0
     """Time seen confirmed, moving, clear of others and shaped like one person."""
     apart_s: float = 0.0
     apart_at: float = -math.inf
     mixed_at: float = -math.inf
+    at_side_at: float = -math.inf
+    at_door: bool = False
     walked_at: float = -math.inf
     standing_height: float = 0.0
 
