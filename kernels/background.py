@@ -6,7 +6,7 @@ from roomtrack.kernels.arrays import Bytes2, Bytes3, Doubles2, Floats1, Floats2,
 from roomtrack.kernels.compiler import helper, kernel
 from roomtrack.kernels.light import BLACK_OFFSET, GAIN, SATURATION, TINT_1, TINT_2
 from roomtrack.kernels.planes import NEUTRAL
-from roomtrack.kernels.stillness import MOVING_TICKS
+from roomtrack.kernels.stillness import MOVING_TICKS, TICK_S
 
 F = np.float32
 PERSON, CANDIDATE = 255, 128
@@ -14,6 +14,8 @@ PERSON, CANDIDATE = 255, 128
 SETTLED, GHOST, OBJECT = 1, 2, 3
 """Gains that all mean "take the picture whole", and say why."""
 RESTLESS_AFTER_S = 1.5
+HELD_SUPPORT = 0.4
+QUICKEST_SETTLE_S = 0.4
 _MOST_SUPPORT_S = 60
 _SET_DOWN_WITHIN_S = 2.5
 
@@ -39,7 +41,7 @@ def choose_gains(
     mask: Bytes2,
     held: Bytes2,
     stillness: Bytes2,
-    settle_ticks: int,
+    settle_s: float,
     elapsed_s: float,
     background_gain: float,
     foreground_gain: float,
@@ -58,18 +60,19 @@ def choose_gains(
     covered, holder, still = mask.reshape(-1), held.reshape(-1), stillness.reshape(-1)
     share, weight, seen = gains.reshape(-1), trust.reshape(-1), support_s.reshape(-1)
     quick, slow, calm, restless = F(background_gain), F(foreground_gain), F(variance_gain), F(restless_gain)
-    settled, step = np.uint8(min(settle_ticks, 255)), F(elapsed_s)
+    settled, step = F(settle_s), F(elapsed_s)
     for i in range(share.size):
-        taken = (F(SETTLED) if still[i] >= settled else slow) if covered[i] else quick
+        rested = F(still[i]) * F(TICK_S) >= min(settled, seen[i] + F(QUICKEST_SETTLE_S))
+        taken = (F(SETTLED) if rested else slow) if covered[i] else quick
         share[i] = F(0) if holder[i] else taken
     unrest = unrest_s.reshape(-1)
     for i in range(share.size):
         change = step if still[i] < MOVING_TICKS else F(-0.5) * step
-        unrest[i] = min(max(unrest[i] + (F(0) if holder[i] == PERSON else change), F(0)), F(2 * RESTLESS_AFTER_S))
+        unrest[i] = min(max(unrest[i] + (F(0) if holder[i] else change), F(0)), F(2 * RESTLESS_AFTER_S))
         trusted = (restless if unrest[i] > F(RESTLESS_AFTER_S) else F(0)) if covered[i] else calm
         weight[i] = F(0) if holder[i] == PERSON else trusted
     for i in range(share.size):
-        longer = min(seen[i] + (F(0) if covered[i] | holder[i] else step), F(_MOST_SUPPORT_S))
+        longer = min(seen[i] + (F(0) if covered[i] else F(HELD_SUPPORT) * step if holder[i] else step), F(_MOST_SUPPORT_S))
         seen[i] = F(0) if share[i] == F(SETTLED) else longer
 
 

@@ -24,7 +24,7 @@ SHADOW_WEIGHT = 0.25
 GLOW = 0.05
 """People also bounce a little light onto what is near them."""
 OUTLINE_SHARE = 0.35
-OUTLINE_WEIGHT = 26
+OUTLINE_WEIGHT = 32
 TRACE, CLEAR = 5, 30
 
 

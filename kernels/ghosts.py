@@ -14,10 +14,12 @@ BAR, BAR_WHERE_HELD = 0.3, 0.6
 YOUNG_BAR, YOUNG_BAR_WHERE_HELD = 0.05, 0.15
 OBJECT_BAR = -0.3
 FAINT_OUTLINE = 30
+NO_OUTLINE, SHAPELESS_S = 6.0, 1.0
+"""A blob whose outline shows by fewer grey levels than this, for this long, is only light or shade."""
 AGE_FACTOR = 1.5
 GHOST_SUPPORT_S = 0.5
 _SMALLEST_OBJECT = 0.001
-_FAVOUR, _WEIGHT, _AREA, _HELD, _UNSUPPORTED = range(5)
+_FAVOUR, _WEIGHT, _AREA, _HELD, _UNSUPPORTED, _EDGE, _TICKS = range(7)
 
 
 @helper
@@ -52,11 +54,12 @@ def judge_blobs(
     picture has stood for longer than the background was ever seen, as it does at start-up.
     """
     rows, columns = mask.shape
-    sums = np.zeros((blobs, 5), np.float32)
+    sums = np.zeros((blobs, 7), np.float32)
     for run in range(len(runs)):
         y, start, stop, blob = runs[run, ROW], runs[run, START], runs[run, STOP], runs[run, BLOB]
         length, middle = stop - start, (start + stop) // 2
         sums[blob, _AREA] += length
+        sums[blob, _TICKS] += length * stillness[y, middle]
         sums[blob, _HELD] += length * (held[y, middle] == PERSON)
         sums[blob, _UNSUPPORTED] += length * (stillness[y, middle] * TICK_S * AGE_FACTOR > support_s[y, middle])
         for side in range(2 + 2 * length):
@@ -66,6 +69,7 @@ def judge_blobs(
                 x, dy, dx = start + side // 2 - 1, 2 * (side % 2) - 1, 0
             if 0 <= y + dy < rows and 0 <= x + dx < columns and not mask[y + dy, x + dx]:
                 in_picture, in_background = _outline(planes, background, y, x, dy, dx)
+                sums[blob, _EDGE] += in_picture - NO_OUTLINE
                 sums[blob, _FAVOUR] += (in_background - in_picture) / (in_background + in_picture + FAINT_OUTLINE)
                 sums[blob, _WEIGHT] += (in_background + in_picture) / (in_background + in_picture + FAINT_OUTLINE)
     for run in range(len(runs)):
@@ -74,6 +78,7 @@ def judge_blobs(
         is_held, young = 2 * sums[blob, _HELD] > area, sums[blob, _UNSUPPORTED] / area
         bar = (BAR_WHERE_HELD if is_held else BAR) * (1 - young) + (YOUNG_BAR_WHERE_HELD if is_held else YOUNG_BAR) * young
         is_ghost = favour > bar * (weight + 0.7 * np.sqrt(area)) + 1
+        is_ghost |= sums[blob, _EDGE] < -20 and sums[blob, _TICKS] * TICK_S > SHAPELESS_S * area
         is_object = favour < OBJECT_BAR * weight - 2 and area > _SMALLEST_OBJECT * mask.size
         for x in range(runs[run, START], runs[run, STOP]):
             if is_ghost:

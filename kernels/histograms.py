@@ -7,6 +7,7 @@ from roomtrack.kernels.bodies import BANDS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
 from roomtrack.kernels.compiler import kernel
 
 F = np.float32
+HEAD_WEIGHT, FEET_WEIGHT = 0.5, 0.5
 
 
 @kernel
@@ -64,12 +65,18 @@ def blend(model: Floats2, sample: Floats2, share: float) -> None:
 
 @kernel
 def histogram_distance(first: Floats2, second: Floats2) -> float:
-    """1 minus the Bhattacharyya coefficient, over the bands that both have."""
-    shared = possible = F(0)
+    """1 minus each band's Bhattacharyya coefficient, as a root mean square over the bands that both have.
+
+    One band of another colour makes another person. The head counts least, as it changes whenever someone turns.
+    """
+    squares = weights = 0.0
     for band in range(len(first)):
         overlap = ours = theirs = F(0)
         for i in range(first.shape[1]):
             overlap += np.sqrt(first[band, i] * second[band, i])
             ours, theirs = ours + first[band, i], theirs + second[band, i]
-        shared, possible = shared + overlap, possible + np.sqrt(ours * theirs)
-    return 1.0 - float(shared / possible) if possible else 1.0
+        most = float(np.sqrt(ours * theirs))
+        if most:
+            weight = most * (HEAD_WEIGHT if band == 0 else FEET_WEIGHT if band == BANDS - 1 else 1.0)
+            squares, weights = squares + weight * (1 - float(overlap) / most) ** 2, weights + weight
+    return float(np.sqrt(squares / weights)) if weights else 1.0

@@ -76,7 +76,7 @@ class Background:
             mask,
             held,
             self.stillness,
-            round(settings.settle_s / stillness.TICK_S),
+            settings.settle_s,
             elapsed_s,
             share_of(elapsed_s, settings.adapt_s),
             share_of(elapsed_s, settings.covered_s) if settings.covered_s else 0.0,

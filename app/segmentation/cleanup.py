@@ -8,7 +8,7 @@ from roomtrack.kernels import blobs, filters
 from roomtrack.kernels.arrays import Bytes2, Ints2
 from roomtrack.kernels.compiler import prepare
 
-FAINT, ON, STRONG = 48, 128, 230
+FAINT, ON, STRONG = 38, 128, 230
 VOTES = 4
 """One short of the median, which would erase a leg two pixels wide."""
 STRONG_SHARE = 0.25

@@ -14,9 +14,10 @@ from roomtrack.tracking.track import Track
 FITTING, FROM_THE_BORDER, TOUCHING, FLAT, WRONG_SIZE = 0.5, 0.7, 1.5, 2.0, 4.0
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
+TALL_S = 0.6
 DIRECTNESS = 0.5
 FIRM_SHARE = 0.3
-REFIND_DISTANCE = 0.55
+REFIND_DISTANCE, REFIND_SIZES = 0.55, 1.0
 LIMB_S = 0.4
 """At the side of the picture, a foot and a hand show before the body that joins them."""
 RECOGNISE_S = 0.8
@@ -34,16 +35,15 @@ def start_candidates(scene: Scene, free: list[Piece]) -> None:
 
 def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -> None:
     """Confirm a candidate if it is someone who was lost near here, or has travelled far enough."""
-    if piece.area < scene.min_area or too_short(scene, track):
+    if too_short(scene, track):
+        track.short_at = scene.now
+    if piece.area < scene.min_area or scene.now - track.short_at < TALL_S:
         return
     direct = math.hypot(track.travel_x, track.travel_y) > DIRECTNESS * track.path
     travelled = direct and travel(scene, track) >= _travel_needed(scene, track)
-    if lost := _lost_nearby(scene, track, travelled):
-        scene.assign(track, lost.identity)
-        track.confirmed, track.entered = True, False
-        track.proven, track.alone_s, track.standing_height = lost.proven, lost.alone_s, lost.standing_height
-        scene.remove(lost)
-    elif travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2:
+    if _take_over(scene, track, travelled):
+        return
+    if travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2 and not _is_limb(scene, track):
         half_in_s = scene.now - track.born_at if scene.at_side(piece.edges) else math.inf
         if half_in_s > LIMB_S:
             identities.admit(scene, track, may_wait=half_in_s < RECOGNISE_S)
@@ -60,6 +60,20 @@ def too_short(scene: Scene, track: Track) -> bool:
         return False
     height_m = scene.floor.height_m(*feet, top / scene.height)
     return height_m is not None and height_m < scene.config.people.min_height_m
+
+
+def _is_limb(scene: Scene, track: Track) -> bool:
+    """Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow."""
+    if track.twin_s or not scene.sizes.upright:
+        return bool(track.twin_s)
+    top = track.y - track.height / 2
+    return any(
+        other.piece
+        and track.height < 0.5 * other.height
+        and abs(track.x - other.x) < (track.width + other.width) / 2 + 0.25 * other.height
+        and other.y - 0.2 * other.height < top < other.y + 0.7 * other.height
+        for other in scene.tracks
+    )
 
 
 def _travel_needed(scene: Scene, track: Track) -> float:
@@ -81,16 +95,29 @@ def _travel_needed(scene: Scene, track: Track) -> float:
     return needed
 
 
-def _lost_nearby(scene: Scene, track: Track, travelled: bool) -> Track | None:
+def admit_split(scene: Scene, track: Track, identities: Identities) -> None:
+    """Confirm the second person found in a confirmed track."""
+    if not too_short(scene, track) and not _take_over(scene, track, True):
+        identities.admit(scene, track)
+
+
+def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
+    """Give `track` the identity of someone nearby who is out of sight, or mostly behind another, if it is them."""
     best, least = None, math.inf
     for lost in scene.tracks:
-        if not lost.confirmed or lost.seen_at == scene.now or track.area <= 0.2 * lost.area:
-            continue
         unseen_s = scene.now - lost.seen_at
-        distance = math.hypot(track.x - lost.x, track.y - lost.y) / (lost.size * (0.8 + min(unseen_s, 3)))
+        if not lost.confirmed or track.area <= 0.2 * lost.area or not (unseen_s or lost.cover > 0.6):
+            continue
+        distance = math.hypot(track.x - lost.x, track.y - lost.y) / (max(lost.size, track.size) * (REFIND_SIZES + min(unseen_s, 3)))
         obvious = distance < 0.6 and unseen_s < 2 and track.area > 0.4 * lost.area
         if distance < 1 and (travelled or obvious):
             unlikeness = lost.identity.appearance.distance(track.sample)
-            if unlikeness < REFIND_DISTANCE and unlikeness + 0.3 * distance < least:
+            bar = REFIND_DISTANCE if unseen_s or lost.visibility < 0.3 else min(lost.unlikeness - 0.05, REFIND_DISTANCE)
+            if unlikeness < bar and unlikeness + 0.3 * distance < least:
                 best, least = lost, unlikeness + 0.3 * distance
-    return best
+    if best:
+        scene.assign(track, best.identity)
+        track.confirmed, track.entered = True, False
+        track.proven, track.alone_s, track.standing_height = best.proven, best.alone_s, best.standing_height
+        scene.remove(best)
+    return best is not None

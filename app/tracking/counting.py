@@ -12,6 +12,7 @@ NECK, NECK_FROM_ABOVE = 0.65, 0.7
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
 NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.3
 LONE_GUESS = 1.0
+CAME_ALONE = 0.2
 OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.3, 3.0
 
@@ -98,7 +99,7 @@ def absorb(scene: Scene, host: Track, twin: Track) -> None:
 
 
 def _patience_s(track: Track) -> float:
-    return MERGE_ESTABLISHED_S if track.established else MERGE_S if track.solid else 0.0
+    return MERGE_ESTABLISHED_S if track.established else MERGE_S if track.confirmed else 0.0
 
 
 def _standing(track: Track) -> tuple[bool, bool, float, float]:
@@ -118,10 +119,11 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
         return False
     if greater.established and not lesser.established and part.area > 0.9 * greater.area:
         return False
-    level = min(part.bottom, body.bottom) - max(part.top, body.top) > 0.6 * max(part.height, body.height)
+    tallest = max(part.height, body.height)
+    level = abs(part.top - body.top) < 0.3 * tallest and min(part.height, body.height) > 0.4 * tallest
     if level and lesser.solid and lesser.entered and scene.now - lesser.apart_at < 1.5:
         return False
-    if level and lesser.confirmed and _unlike(lesser, greater):
+    if level and lesser.confirmed and part.union_size(body)[0] > 1.15 * body.width and _unlike(lesser, greater):
         return False
     width, height = part.union_size(body)
     sizes = scene.sizes
@@ -132,7 +134,10 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
         like_one = small and height < TALLEST * expected and width < 1.5 * sizes.aspect * expected
     else:
         like_one = scene.slimness(width, height) < 0.5
-    came_alone = lesser.confirmed and lesser.entered and part.area > 0.4 * body.area
+    came_alone = lesser.solid and lesser.entered and part.area > CAME_ALONE * body.area
+    whole = greater.established and sizes.height(greater.y + greater.height / 2)
+    if whole and came_alone and height > 1.2 * max(whole, greater.height):
+        return False
     if lesser.established or came_alone or part.blob != body.blob:
         return like_one
     offset = scene.slimness(abs(part.sum_x / part.area - body.sum_x / body.area), height)

@@ -28,7 +28,7 @@ def fate_of(scene: Scene, track: Track) -> Fate | None:
         return _fate_of_candidate(scene, track)
     if track.seen_at < scene.now:
         return _fate_of_unseen(scene, track)
-    if track.touching and track.visibility < 0.3:
+    if track.touching and (track.visibility < 0.3 or track.unlikeness > LIFELESS_DISTANCE):
         track.covered_s += scene.elapsed_s
     elif track.covered_s:
         track.covered_s = max(track.covered_s - 2 * scene.elapsed_s, 0.0)
@@ -48,12 +48,16 @@ def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
     if not track.proven:
         if travel(scene, track) > PROOF_TRAVEL or track.alone_s > PROOF_S:
             track.proven = True
-        elif scene.now - track.moved_at > (LIKELY_REST_S if track.established else UNPROVEN_REST_S):
+        elif scene.now - track.moved_at > (LIKELY_REST_S if _looks_like_a_person(scene, track) else UNPROVEN_REST_S):
             return Fate.LOST
     # What neither moves nor looks like them is something that they left behind.
     lifeless = track.unlikeness > LIFELESS_DISTANCE and piece.moving < 0.03 * piece.area and not track.touching
     track.lifeless_s = track.lifeless_s + scene.elapsed_s if lifeless else 0.0
     return Fate.LOST if track.lifeless_s > LIFELESS_S else None
+
+
+def _looks_like_a_person(scene: Scene, track: Track) -> bool:
+    return track.apart_s > 1 and track.firmness > 0.3 and 0.2 < scene.slimness(track.width, track.height) < 0.7
 
 
 def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:

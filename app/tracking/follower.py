@@ -82,8 +82,8 @@ class Follower:
                         self._matcher.settle(scene, track)
                     self._learn_door(track)
                 second = counting.split_if_double(scene, track, track.piece, since_s)
-                if second and track.confirmed and not arrivals.too_short(scene, second):
-                    identities.admit(scene, second)
+                if second and track.confirmed:
+                    arrivals.admit_split(scene, second, identities)
             if not track.confirmed:
                 arrivals.consider(scene, track, track.piece, identities)
 

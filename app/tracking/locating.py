@@ -1,8 +1,11 @@
 """Predict each track, and give it its part of the foreground."""
 
+import math
+
 import numpy as np
 
 from roomtrack.kernels import bodies, outlines, sharing
+from roomtrack.kernels.stillness import TICK_S
 from roomtrack.tracking.fragments import assemble
 from roomtrack.tracking.localisers import Localiser
 from roomtrack.tracking.pieces import Piece
@@ -13,8 +16,7 @@ COAST_S = 0.6
 # How far outside its box a body may take pixels, and how far off its prediction may be, in sizes and sizes a second.
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 1.0
-STALE_TICKS = 30
-"""No part of a walker keeps still this long: that is a ghost, or something that they put down."""
+STALE, LEAST_STALE_S, MOST_STALE_S = 0.8, 0.4, 1.2
 FAMILIAR = 0.004
 CANDIDATE_WEIGHT = 0.3
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
@@ -81,11 +83,17 @@ def _body(track: Track, scene: Scene) -> tuple[float, ...]:
         1 + reach * (CROWDED_REACH if track.crowded else 1),
         size * (SPREAD + SPREAD_PER_S * scene.elapsed_s),
         track.slot,
-        STALE_TICKS if track.walking else 255,
+        _stale_ticks(track) if track.walking else 255,
         track.crowded,
         1.0 if track.solid else CANDIDATE_WEIGHT,
         FAMILIAR if track.identity.studied_s > 1 and track.established else 0.0,
     )
+
+
+def _stale_ticks(track: Track) -> float:
+    """No part of a walker covers a pixel for longer than they take to pass it. That is a ghost, or a thing put down."""
+    passing_s = STALE * math.sqrt(track.area) / (abs(track.velocity_x) + 0.3 * abs(track.velocity_y) + 1e-6)
+    return min(max(passing_s, LEAST_STALE_S), MOST_STALE_S) / TICK_S
 
 
 def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Piece]:

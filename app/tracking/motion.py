@@ -19,6 +19,8 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+VIS_POWER = 1.0
+ENTERING = 1.7
 
 
 def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
@@ -33,7 +35,7 @@ def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
         share = share_of(elapsed_s, CROWDED_VELOCITY_S)
     elif piece:
         _correct_alone(scene, track, piece)
-        share = max(share_of(elapsed_s, VELOCITY_S), 1 / track.hits)
+        share = max(share_of(elapsed_s, VELOCITY_S) * track.visibility**VIS_POWER, 1 / track.hits)
     else:
         return
     track.seen_at = scene.now
@@ -132,8 +134,10 @@ def _add_travel(scene: Scene, track: Track, piece: Piece, before: tuple[float, f
     """A body keeps its area from frame to frame. Flicker does not, however much its centre jumps about."""
     track.path = track.path * max(1 - scene.elapsed_s / PATH_S, 0) + math.dist(track.centroid[:2], before[:2])
     growth = math.log(piece.area / before[2])
-    if abs(growth) < 0.15 + 1.5 * scene.elapsed_s or (growth > 0 and scene.at_border(piece.edges)):
-        track.travel_x += track.centroid[0] - before[0]
-        track.travel_y += track.centroid[1] - before[1]
+    entering = growth > 0 and scene.at_border(piece.edges)
+    if entering or abs(growth) < 0.15 + 1.5 * scene.elapsed_s:
+        # The centre of what is in the picture moves half as far as the body that is coming into it.
+        track.travel_x += (track.centroid[0] - before[0]) * (ENTERING if entering else 1)
+        track.travel_y += (track.centroid[1] - before[1]) * (ENTERING if entering else 1)
     elif not track.confirmed:
         track.travel_x, track.travel_y = track.travel_x / 2, track.travel_y / 2

@@ -6,7 +6,7 @@ UPRIGHT_SLIMNESS = 0.4
 MEMORY_S = 120.0
 POSTURE_MEMORY_S = 30.0
 POSTURE_PRIOR_S = 0.3
-SLIM, FLAT_SLIMNESS = 0.55, 0.8
+SLIM, FLAT_SLIMNESS = 0.6, 0.95
 UPRIGHT_VOTES = 5.0
 LONGEST_FROM_ABOVE = 1.8
 
@@ -39,7 +39,7 @@ class Sizes:
 
     def vote_on_posture(self, slimness: float, weight_s: float) -> None:
         """`slimness` is a walker's true width over height. If nearly all are as wide as tall, the camera looks down."""
-        weight_s *= UPRIGHT_VOTES if slimness < SLIM else 1
+        weight_s *= UPRIGHT_VOTES if slimness < SLIM else slimness > FLAT_SLIMNESS
         self._posture_s = min(self._posture_s + weight_s, POSTURE_MEMORY_S)
         self._flat_share += weight_s / self._posture_s * ((slimness > FLAT_SLIMNESS) - self._flat_share)
         if self.upright != (self._flat_share < (0.6 if self.upright else 0.4)):

@@ -76,6 +76,7 @@ class Track:
     apart_at: float = -math.inf
     mixed_at: float = -math.inf
     at_side_at: float = -math.inf
+    short_at: float = -math.inf
     at_door: bool = False
     walked_at: float = -math.inf
     standing_height: float = 0.0

@@ -153,7 +153,7 @@ def visits(rate_hz, dropped_share=0.0):
     scene = Scene(seed=19, rate_hz=rate_hz, dropped_share=dropped_share)
     scene.person(RED).enter(LEFT, (1.3, 3.4), at_s=2).wait(4).leave(LEFT)
     scene.person(BLUE).enter(RIGHT, (-1.2, 4.3), at_s=4).until(16).leave(RIGHT)
-    scene.person(YELLOW).enter(DOOR, (0.3, 5.2), at_s=19).wait(2).leave(LEFT, via=[(0.1, 4.2)])
+    scene.person(YELLOW).enter(DOOR, (0.3, 5.2), at_s=21).wait(2).leave(LEFT, via=[(0.1, 4.2)])
     return scene
 
 
