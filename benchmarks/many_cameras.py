@@ -1,39 +1,39 @@
-"""Recordings paced as live cameras at 25 frames/s, in one process: python -m benchmarks.many_cameras
+"""Recordings paced as live cameras at 25 frames/s: python -m benchmarks.many_cameras
 
 Each is read from a TIFF and writes its tracks. It fails if any frame is dropped.
 """
 
-import resource
+import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
 
 from benchmarks.paced import paced_jobs, save_footage
-from roomtrack import Config
+from roomtrack.runtime.batch import run_groups, share_out
 from roomtrack.runtime.job import Options
-from roomtrack.runtime.session import running
+from roomtrack.runtime.settings import LiveSettings
 
 
-def hold(jobs, seconds):
+def cpu_s():
+    return sum(os.times()[:4])
+
+
+def hold(jobs, seconds, settings):
     """Print how it went, and return whether every frame was tracked and written."""
-    with running(jobs, Options(duration_s=seconds)) as session:
-        began, cpu_began = time.monotonic(), time.process_time()
-        while session.active():
-            session.wait(0.2)
-        cores = (time.process_time() - cpu_began) / (time.monotonic() - began)
-    healths = [camera.health for camera in session.cameras]
+    options, cpu_began_s = Options(realtime=True, duration_s=seconds), cpu_s()
+    groups = share_out(jobs, options)
+    outcomes = run_groups(groups, options, settings, lambda done, total: None)
+    healths = [outcome.health for outcome in outcomes]
     frames = sum(health.frames for health in healths)
     lost = sum(health.dropped + health.missed + health.unwritten for health in healths)
     slowest_ms = 1000 * max(health.latency_bound_s(0.99) for health in healths)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(
-        f"{len(jobs)} cameras: {frames} frames, {lost} dropped, {cores:.2f} cores, {megabytes:.0f} MB, "
-        f"p99 within {slowest_ms:g} ms"
+        f"{len(jobs)} cameras in {len(groups)} processes: {frames} frames, {lost} dropped, "
+        f"p99 within {slowest_ms:g} ms, {(cpu_s() - cpu_began_s) / seconds:.2f} cores with start-up"
     )
-    return not lost and not any(camera.error for camera in session.cameras)
+    return not lost and not any(outcome.error for outcome in outcomes)
 
 
 @click.command(help=__doc__)
@@ -43,7 +43,8 @@ def hold(jobs, seconds):
 def main(clip, counts, seconds):
     with tempfile.TemporaryDirectory() as folder:
         footage = save_footage(Path(folder, "footage.tif"), clip)
-        held = [hold(paced_jobs(Config(), footage, count), seconds) for count in counts]
+        settings = LiveSettings(Path(folder, "config.yaml"))
+        held = [hold(paced_jobs(settings.config, footage, count), seconds, settings) for count in counts]
     sys.exit(not all(held))
 
 

@@ -1,13 +1,14 @@
-"""Many recordings at once, each in a process of its own, since one interpreter cannot fill every core."""
+"""Sharing jobs out among processes, since one interpreter cannot fill every core."""
 
 import logging
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, MutableSequence, Sequence
+from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from logging.handlers import QueueHandler, QueueListener
 from pathlib import Path
 from typing import Any
 
@@ -21,52 +22,51 @@ from roomtrack.runtime.job import Job, Options, is_address
 from roomtrack.runtime.outcome import Outcome
 from roomtrack.runtime.playback import frames_to_play
 from roomtrack.runtime.session import check_inputs, running
+from roomtrack.runtime.settings import LiveSettings
 
 log = logging.getLogger(__name__)
 
 POLL_S = 0.1
+CAMERAS_PER_PROCESS = 24
 
-# In a worker, memory shared with the parent: the frames done in each job, and then whether to stop.
+Group = Sequence[Job]
+
+# In a worker, memory shared with the parent: the frames done in each group, and then whether to stop.
 _shared: MutableSequence[int] = []
 
 
-def suits_batch(jobs: Sequence[Job], options: Options) -> bool:
-    """Whether these are recordings to be played flat out, with nothing between them that a process must hold."""
-    if len(jobs) == 1 or options.window or options.realtime or options.loop:
-        return False
-    return all(
-        _is_recording(job.config.source)
-        and not job.config.metrics.address
-        and not any(map(is_stream, job.paths.values()))
-        for job in jobs
-    )
+def share_out(jobs: Sequence[Job], options: Options) -> list[Group]:
+    """Each group needs a process. Recordings played flat out take turns, while cameras all run at once."""
+    if options.window or any(job.config.metrics.address or any(map(is_stream, job.paths.values())) for job in jobs):
+        return [jobs]
+    if not (options.realtime or options.loop) and all(_is_recording(job.config.source) for job in jobs):
+        return [[job] for job in jobs]
+    count = min(_core_count(), -(-len(jobs) // CAMERAS_PER_PROCESS))
+    return [jobs[number * len(jobs) // count : (number + 1) * len(jobs) // count] for number in range(count)]
 
 
-def replay_all(
-    jobs: Sequence[Job], options: Options, inputs: Sequence[Path], progress: Callable[[int, int | None], None]
+def run_groups(
+    groups: Sequence[Group], options: Options, settings: LiveSettings, progress: Callable[[int, int | None], None]
 ) -> list[Outcome]:
+    jobs = [job for group in groups for job in group]
     sources = [_look_at(job) for job in jobs]
-    check_inputs(jobs, sources, inputs)
-    total = sum(frames_to_play(source, options.duration_s) or 0 for source in sources)
+    check_inputs(jobs, sources, [settings.path])
+    total = sum(frames_to_play(source, options.duration_s, options.loop) or 0 for source in sources)
     with ending_at_once():
         Tracker(jobs[0].config).prepare()
     context = multiprocessing.get_context("spawn")
-    shared = context.RawArray("q", len(jobs) + 1)
-    interruption = Interruption()
+    shared, records = context.RawArray("q", len(groups) + 1), context.Queue()
     with (
-        handled_by(interruption),
-        ProcessPoolExecutor(min(len(jobs), _core_count()), context, _start_worker, (shared,)) as pool,
+        handled_by(interruption := Interruption()),
+        _relaying(records),
+        ProcessPoolExecutor(min(len(groups), _core_count()), context, _start_worker, (shared, records)) as pool,
     ):
         with deaf_children():
-            futures = [pool.submit(_replay, number, job, options) for number, job in enumerate(jobs)]
+            futures = [pool.submit(_run, n, group, options, settings.arguments) for n, group in enumerate(groups)]
         while wait(futures, POLL_S).not_done:
             shared[-1] = interruption.happened
-            progress(sum(shared[:-1]), total)
-    outcomes = [_outcome(job, future) for job, future in zip(jobs, futures, strict=True)]
-    for outcome in outcomes:
-        if outcome.error:
-            log.error("%s: %s", outcome.name, outcome.error)
-    return outcomes
+            progress(sum(shared[:-1]), total or None)
+    return [outcome for group, future in zip(groups, futures, strict=True) for outcome in _outcomes(group, future)]
 
 
 def _is_recording(source: str | None) -> bool:
@@ -76,9 +76,10 @@ def _is_recording(source: str | None) -> bool:
 
 
 def _look_at(job: Job) -> Source:
-    """The job's source, closed again. If it cannot be opened, its worker will say why."""
-    with suppress(RoomtrackError), job.open() as source:
-        return source
+    """The job's recording, closed again. If it cannot be opened, its worker will say why."""
+    if _is_recording(job.config.source):
+        with suppress(RoomtrackError), job.open() as source:
+            return source
     return Source()
 
 
@@ -86,19 +87,31 @@ def _core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _outcome(job: Job, future: Future[Outcome]) -> Outcome:
+@contextmanager
+def _relaying(records: "multiprocessing.Queue[logging.LogRecord]") -> Iterator[None]:
+    """Log what the workers log."""
+    listener = QueueListener(records, *logging.getLogger().handlers)
+    listener.start()
+    try:
+        yield
+    finally:
+        listener.stop()
+
+
+def _outcomes(group: Group, future: Future[list[Outcome]]) -> list[Outcome]:
     try:
         return future.result()
-    except RoomtrackError as error:
-        return Outcome(job.config.name, Health(), error=str(error))
-    except BrokenProcessPool:
-        return Outcome(job.config.name, Health(), error="a worker process was killed")
+    except (RoomtrackError, BrokenProcessPool) as error:
+        cause = str(error) if isinstance(error, RoomtrackError) else "a worker process was killed"
+        log.error("%s: %s", ", ".join(job.config.name for job in group), cause)
+        return [Outcome(job.config.name, Health(), error=cause) for job in group]
 
 
-def _start_worker(shared: Any) -> None:
+def _start_worker(shared: Any, records: "multiprocessing.Queue[logging.LogRecord]") -> None:
     global _shared
     _shared = shared
-    logging.basicConfig(format="Warning: %(message)s")
+    logging.getLogger().addHandler(QueueHandler(records))
+    logging.getLogger("roomtrack").setLevel(logging.INFO)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
@@ -108,11 +121,18 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _replay(number: int, job: Job, options: Options) -> Outcome:
+def _run(
+    number: int, group: Group, options: Options, arguments: tuple[Path, str | None, Sequence[str]]
+) -> list[Outcome]:
     if _shared[-1]:
-        return Outcome(job.config.name, Health())
-    with running([job], options) as session:
+        return [Outcome(job.config.name, Health()) for job in group]
+    with running(group, options) as session, ExitStack() as watching:
+        # A batch of recordings keeps the settings that it began with, so that its results can be compared.
+        if len(group) > 1:
+            watching.enter_context(closing(LiveSettings(*arguments))).watch(session.jobs)
         while session.active() and not _shared[-1]:
             session.wait(POLL_S)
-            _shared[number] = session.cameras[0].health.frames
-    return Outcome.of(session.cameras[0])
+            _shared[number] = sum(camera.health.frames for camera in session.cameras)
+    if len(group) == 1 and session.cameras[0].error:
+        log.error("%s: %s", group[0].config.name, session.cameras[0].error)
+    return [Outcome.of(camera) for camera in session.cameras]

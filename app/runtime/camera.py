@@ -10,6 +10,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -44,9 +45,12 @@ class Camera:
     """A camera or recording being tracked. An error in any of its threads stops them all, and is kept in `error`.
 
     With `full_pictures`, the window and outputs get the source's own pictures, and otherwise ones at the working size.
+    Cameras that share a `turnstile` go through the core one at a time.
     """
 
-    def __init__(self, config: Config, feed: Feed, *, full_pictures: bool = False) -> None:
+    def __init__(
+        self, config: Config, feed: Feed, *, full_pictures: bool = False, turnstile: "threading.Lock | None" = None
+    ) -> None:
         self.config, self.feed = config, feed
         self.playback = feed if isinstance(feed, Playback) else None
         self.health = Health()
@@ -56,11 +60,14 @@ class Camera:
         self.elapsed_s = 0.0
         self._full_pictures = full_pictures
         self._size = config.picture.width, config.picture.height
-        self._flat_out = self.playback is not None and not self.playback.paced
+        flat_out = self.playback is not None and not self.playback.paced
+        # Where the workers would never rest, waking the second for each frame costs more than the overlap saves.
+        self._one_worker = flat_out or turnstile is not None
+        self._turnstile = turnstile or nullcontext()
         slots = SLOTS
-        if self._flat_out and not full_pictures:
+        if flat_out and not full_pictures:
             slots = max(SLOTS, min(FLAT_OUT_SLOTS, FLAT_OUT_BYTES // (3 * self._size[0] * self._size[1])))
-        self._batch = slots // 2 if self._flat_out else 1
+        self._batch = slots // 2 if flat_out else 1
         self._ring = Ring(slots, self._size, feed.source.live, self._batch)
         self._tracker = Tracker(config)
         self._segmented: SimpleQueue[tuple[Tracker, Segmented, Slot] | None] = SimpleQueue()
@@ -79,8 +86,8 @@ class Camera:
     def prepare(self) -> None:
         self._tracker.prepare()
 
-    def start(self, outputs: Sequence[Output] = ()) -> None:
-        """Take over the source and `outputs`, and close them at the end."""
+    def start(self, outputs: Sequence[Output] = (), go: threading.Event | None = None) -> None:
+        """Take over the source and `outputs`, and close them at the end. No frame is read until `go` is set."""
         self._writer = Writer(outputs, self.config, self.health, self.feed.source.live, self._batch)
         self._started_at = time.perf_counter()
         for _ in range(FEEDBACK_LAG):
@@ -88,7 +95,7 @@ class Camera:
         self._spawn("outputs", self._writer.run, then=self._note_end)
         self._spawn("tracker", self._track_frames, then=self._writer.finish)
         self._spawn("segmentation", self._segment_frames, then=lambda: self._segmented.put(None))
-        self._spawn("capture", self._capture, then=self._ring.close)
+        self._spawn("capture", lambda: self._capture(go), then=self._ring.close)
 
     def reconfigure(self, config: Config) -> None:
         self.config = self._writer.config = config
@@ -131,7 +138,9 @@ class Camera:
     def _note_end(self) -> None:
         self.elapsed_s = time.perf_counter() - self._started_at
 
-    def _capture(self) -> None:
+    def _capture(self, go: threading.Event | None) -> None:
+        if go:
+            go.wait()
         with self.feed.source:
             for arrival in self.feed:
                 small = arrival.frame
@@ -160,19 +169,20 @@ class Camera:
                 config = self.config
                 self._tracker.reconfigure(config)
             self._tracker.explain = self.explain and slot.arrival.shown
-            work = self._tracker, self._tracker.segment(slot.frame), slot
-            if self._flat_out:
-                # Flat out, waking the other worker for each frame costs more than the overlap saves.
-                self._track(*work)
+            if self._one_worker:
+                with self._turnstile:
+                    result = self._tracker.process(slot.frame)
+                self._deliver(result, slot)
             else:
-                self._segmented.put(work)
+                self._segmented.put((self._tracker, self._tracker.segment(slot.frame), slot))
 
     def _track_frames(self) -> None:
         while work := self._segmented.get():
-            self._track(*work)
+            tracker, segmented, slot = work
+            self._deliver(tracker.track(segmented), slot)
 
-    def _track(self, tracker: Tracker, segmented: Segmented, slot: Slot) -> None:
-        result, arrival = tracker.track(segmented), slot.arrival
+    def _deliver(self, result: Result, slot: Slot) -> None:
+        arrival = slot.arrival
         assert arrival
         self._ring.release(slot)
         self._turns.put(None)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,8 @@ from roomtrack.runtime.wiring import open_outputs
 
 log = logging.getLogger(__name__)
 
+CROWD, SMALL_PIXELS = 4, 384 * 288
+"""So many cameras with such short kernels would lose more in passing the GIL around than they gain, so they queue."""
 OPENING_THREADS = 32
 SOURCE_PATIENCE_S = 0.6
 OUTPUT_PATIENCE_S = 5.0
@@ -87,8 +90,10 @@ def running(jobs: Sequence[Job], options: Options, inputs: Sequence[Path] = ()) 
         # A full collection would otherwise walk all of numba, and hold up a frame, or the exit, for a long time.
         gc.freeze()
         stack.callback(session.finish)
+        go = threading.Event()
         for camera in working:
-            camera.start(outputs.get(camera, ()))
+            camera.start(outputs.get(camera, ()), go)
+        go.set()
         yield session
 
 
@@ -100,24 +105,26 @@ def check_inputs(jobs: Sequence[Job], sources: Sequence[Source], others: Sequenc
 
 def _open_cameras(jobs: Sequence[Job], options: Options, sources: ExitStack) -> dict[Camera, Job]:
     """Several are opened side by side, since each absent camera is waited for a little."""
-    if len(jobs) == 1:
-        return {_open_camera(jobs[0], options, sources, alone=True): jobs[0]}
-    with ThreadPoolExecutor(OPENING_THREADS) as pool:
-        return dict(
-            zip(pool.map(lambda job: _open_camera(job, options, sources, alone=False), jobs), jobs, strict=True)
-        )
+    turnstile = threading.Lock() if len(jobs) >= CROWD else None
 
-
-def _open_camera(job: Job, options: Options, sources: ExitStack, alone: bool) -> Camera:
-    try:
+    def open_camera(job: Job) -> Camera:
         feed = _feed(sources.enter_context(job.open()), job, options)
-    except RoomtrackError as error:
-        if alone:
-            raise
-        failed = Camera(job.config, Feed(Source()))
-        failed.error = str(error)
-        return failed
-    return Camera(job.config, feed, full_pictures=options.window or "video" in job.paths)
+        small = job.config.picture.width * job.config.picture.height <= SMALL_PIXELS
+        drawn = options.window or "video" in job.paths
+        return Camera(job.config, feed, full_pictures=drawn, turnstile=turnstile if small else None)
+
+    def open_or_fail(job: Job) -> Camera:
+        try:
+            return open_camera(job)
+        except RoomtrackError as error:
+            failed = Camera(job.config, Feed(Source()))
+            failed.error = str(error)
+            return failed
+
+    if len(jobs) == 1:
+        return {open_camera(jobs[0]): jobs[0]}
+    with ThreadPoolExecutor(OPENING_THREADS) as pool:
+        return dict(zip(pool.map(open_or_fail, jobs), jobs, strict=True))
 
 
 def _feed(source: Source, job: Job, options: Options) -> Feed:

@@ -26,6 +26,8 @@ class LiveSettings:
     def __init__(self, path: Path, preset: str | None = None, overrides: Sequence[str] = ()) -> None:
         """The file need not exist until something is saved."""
         self.path = path
+        self.arguments = path, preset, overrides
+        """For another process to watch the same settings."""
         self.problem: str | None = None
         """Why the file and the running tracker differ, for as long as they do."""
         self._overridden = {override.partition("=")[0].strip() for override in overrides}

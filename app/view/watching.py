@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from roomtrack.errors import RoomtrackError
-from roomtrack.runtime.batch import replay_all, suits_batch
+from roomtrack.runtime.batch import run_groups, share_out
 from roomtrack.runtime.job import Job, Options
 from roomtrack.runtime.outcome import Outcome
 from roomtrack.runtime.session import Session, running
@@ -22,10 +22,10 @@ POLL_S = 0.2
 def watch(jobs: Sequence[Job], options: Options, settings: LiveSettings, no_window: str | None = None) -> None:
     """`no_window` is why the window that the user wanted cannot open."""
     options = replace(options, window=options.window and not no_window)
-    if suits_batch(jobs, options):
+    if len(groups := share_out(jobs, options)) > 1:
         _mention(no_window)
-        with progress_bar(f"{len(jobs)} recordings") as progress:
-            outcomes = replay_all(jobs, options, [settings.path], progress)
+        with progress_bar(f"{len(jobs)} sources") as progress:
+            outcomes = run_groups(groups, options, settings, progress)
     else:
         with running(jobs, options, [settings.path]) as session, closing(settings):
             _mention(no_window)

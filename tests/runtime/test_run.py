@@ -1,5 +1,7 @@
 import json
 import os
+import signal
+import threading
 from pathlib import Path
 
 import cv2
@@ -10,6 +12,8 @@ import tifffile
 import roomtrack as package
 from roomtrack.drawing.palette import COLOURS
 from roomtrack.outputs.paths import claimed
+from roomtrack.runtime import batch
+from tests.support.desktop import eventually
 from tests.support.runs import FRAME_COUNT, WITH_PEOPLE, Listed, python_loop, rows, save_clip
 
 
@@ -146,3 +150,28 @@ def test_many_recordings_replay_in_processes_as_each_would_alone(roomtrack, clip
     for path in (clip, other):
         with package.open(path) as source:
             assert path.with_suffix(".txt").read_text() == rows(python_loop(source))
+
+
+def test_many_cameras_are_shared_among_processes_that_still_reload(roomtrack, clip, monkeypatch, caplog):
+    monkeypatch.setattr(batch, "CAMERAS_PER_PROCESS", 4)
+    monkeypatch.setattr(batch, "_core_count", lambda: 2)
+    text = "cameras:\n" + "".join(f"  - {{name: c{n}, source: walk.tif}}\n" for n in range(8))
+    Path("config.yaml").write_text(text)
+
+    def edit_then_stop():
+        try:
+            eventually(
+                lambda: all(Path(f"c{n}.txt").exists() and Path(f"c{n}.txt").stat().st_size for n in range(8)), 90
+            )
+            Path("config.yaml").write_text(text + "window: {trail_s: 1}\n")
+            eventually(lambda: caplog.text.count("Settings reloaded") == 2)
+        finally:
+            signal.raise_signal(signal.SIGINT)
+
+    (user := threading.Thread(target=edit_then_stop)).start()
+    assert roomtrack("run", "--loop", "--tracks", "{name}.txt").exit_code == 0
+    user.join()
+    assert len({record.process for record in caplog.records if "Settings reloaded" in record.getMessage()}) == 2
+    expected = rows(python_loop(Listed()))
+    for written in (Path(f"c{n}.txt").read_text() for n in range(8)):
+        assert written.startswith(expected[: len(written)])
