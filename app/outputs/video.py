@@ -1,7 +1,7 @@
 """--video: the annotated picture."""
 
-import os
 from pathlib import Path
+from typing import NoReturn
 
 import cv2
 
@@ -12,6 +12,7 @@ from roomtrack.errors import RoomtrackError
 from roomtrack.model import Result
 from roomtrack.outputs.paths import VIDEO_CODECS
 
+BLOCK_BYTES = 4096
 LONGEST_HOLD_S = 1.0
 SLOWEST_HZ, FASTEST_HZ = 0.1, 240.0
 
@@ -32,13 +33,14 @@ class VideoOutput:
         picture = self._painter.paint(frame, result, self._config, self._size)
         for _ in range(self._copies(frame.time) if self._source.live else 1):
             if not self._writer.write(picture):
-                raise self._failure()
+                self._fail()
 
     def reconfigure(self, config: Config) -> None:
         self._config = config
 
     def close(self) -> None:
         self._writer.release()
+        self._check_disk()
 
     def _open(self, source_size: Size) -> Size:
         size = canvas_size(source_size, self._config.window.height)
@@ -46,7 +48,7 @@ class VideoOutput:
         codec = cv2.VideoWriter.fourcc(*VIDEO_CODECS[self._path.suffix.lower()])
         # FFmpeg would take a relative name with a colon in it for an address.
         if not self._writer.open(str(self._path.absolute()), cv2.CAP_FFMPEG, codec, self._rate_hz, size):
-            raise self._failure()
+            self._fail()
         return size
 
     def _copies(self, time: float) -> int:
@@ -56,13 +58,19 @@ class VideoOutput:
         self._written_to_s += copies / self._rate_hz
         return copies
 
-    def _failure(self) -> RoomtrackError:
-        """OpenCV gives no cause, so ask the disk for one more byte."""
+    def _fail(self) -> NoReturn:
+        self._check_disk()
+        raise RoomtrackError(f"cannot write {self._path}: FFmpeg could not encode it")
+
+    def _check_disk(self) -> None:
+        """OpenCV gives no cause for a failure, and no word of one in closing, so ask the disk for one more block."""
         try:
             with self._path.open("ab", buffering=0) as file:
                 length = file.tell()
-                file.write(b"\0")
-                os.truncate(self._path, length)
+                try:
+                    file.write(bytes(BLOCK_BYTES))
+                    file.write(b"\0")
+                finally:
+                    file.truncate(length)
         except OSError as error:
-            return RoomtrackError(f"cannot write {self._path}: {error.strerror}")
-        return RoomtrackError(f"cannot write {self._path}: FFmpeg could not encode it")
+            raise RoomtrackError(f"cannot write {self._path}: {error.strerror}") from error

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 SLOTS = 8
 """A camera is never more than this many frames behind."""
-FLAT_OUT_SLOTS = 64
+FLAT_OUT_SLOTS = 32
 FLAT_OUT_BYTES = 16 << 20
 
 
@@ -67,8 +67,8 @@ class Camera:
         slots = SLOTS
         if flat_out and not full_pictures:
             slots = max(SLOTS, min(FLAT_OUT_SLOTS, FLAT_OUT_BYTES // (3 * self._size[0] * self._size[1])))
-        self._batch = slots // 2 if flat_out else 1
-        self._ring = Ring(slots, self._size, feed.source.live, self._batch)
+        self._batch = FLAT_OUT_SLOTS if flat_out else 1
+        self._ring = Ring(slots, self._size, feed.source.live, flat_out)
         self._tracker = Tracker(config)
         self._segmented: SimpleQueue[tuple[Tracker, Segmented, Slot] | None] = SimpleQueue()
         self._turns: SimpleQueue[None] = SimpleQueue()

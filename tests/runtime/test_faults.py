@@ -79,13 +79,16 @@ def test_a_closed_pipe_is_named(clip):
     assert app.log.endswith("Error: cannot write standard output: its reader closed the pipe\n")
 
 
-@pytest.mark.parametrize(("option", "name"), [("--tracks", "t.txt"), ("--video", "v.mkv"), ("--masks", "m.tif")])
-def test_a_disk_that_fills_is_named(roomtrack, clip, option, name):
+@pytest.mark.parametrize(
+    "call", ["--loop --tracks t.txt", "--loop --masks m.tif", "--loop --video v.mkv", "--duration 2 --video v.mp4"]
+)
+def test_a_disk_that_fills_is_named(roomtrack, clip, call):
+    *_, option, name = call.split()
     python_loop(Listed(Listed().frames[:1]))  # Compiled kernels are files too.
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (50_001, limits[1]))
     try:
-        outcome = roomtrack("run", clip, "--loop", option, name, "--set", "window.height=240")
+        outcome = roomtrack("run", clip, *call.split(), "--set", "window.height=240")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (outcome.exit_code, outcome.output) == (1, f"Error: cannot write {name}: File too large\n")

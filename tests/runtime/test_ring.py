@@ -1,15 +1,16 @@
 import threading
 
 import numpy as np
+import pytest
 
 from roomtrack.drivers.frame import Frame
 from roomtrack.runtime.feed import Arrival
 from roomtrack.runtime.ring import Ring
 
 
-def put(ring, number):
+def put(ring, number, period_s=0.0):
     frame = Frame(np.full((6, 8, 3), number % 256, np.uint8)[:, ::2], number)
-    return ring.put(frame, Arrival(frame, 0.0))
+    return ring.put(frame, Arrival(frame, number * period_s))
 
 
 def drain(ring):
@@ -35,9 +36,10 @@ def test_a_slot_is_not_reused_while_it_is_read():
     assert drain(ring) == [47, 48, 49]
 
 
-def test_a_file_waits_and_loses_nothing_in_a_fixed_set_of_slots():
-    ring = Ring(8, (4, 6), live=False, batch=4)
-    writer = threading.Thread(target=lambda: [*(put(ring, number) for number in range(1000)), ring.close()])
+@pytest.mark.parametrize("period_s", [1e-5, 1e-2])
+def test_a_file_waits_and_loses_nothing_in_a_fixed_set_of_slots(period_s):
+    ring = Ring(8, (4, 6), live=False, flat_out=True)
+    writer = threading.Thread(target=lambda: [*(put(ring, n, period_s) for n in range(1000)), ring.close()])
     writer.start()
     seen, memory = [], set()
     for slot in iter(ring.take, None):
