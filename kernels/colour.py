@@ -4,7 +4,7 @@ import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2, Floats2
 from roomtrack.kernels.compiler import helper, kernel
-from roomtrack.kernels.planes import NEUTRAL
+from roomtrack.kernels.planes import NEUTRAL, to_level
 
 F = np.float32
 LAB, RG, HSV, YCBCR = range(4)
@@ -28,11 +28,6 @@ def _compress(share: np.float32) -> np.float32:
 
 
 @helper
-def _level(value: np.float32) -> np.uint8:
-    return np.uint8(np.int32(min(max(value + F(0.5), F(0)), F(255))))
-
-
-@helper
 def _lab(pixels: Bytes2, to_xyz: Floats2, out: Bytes2) -> None:
     flat, linear = pixels.reshape(-1), np.empty((3, len(pixels)), np.float32)
     blue, green, red = linear[0], linear[1], linear[2]
@@ -46,8 +41,8 @@ def _lab(pixels: Bytes2, to_xyz: Floats2, out: Bytes2) -> None:
         x = _compress(xb * blue[i] + xg * green[i] + xr * red[i])
         y = _compress(yb * blue[i] + yg * green[i] + yr * red[i])
         z = _compress(zb * blue[i] + zg * green[i] + zr * red[i])
-        light[i] = _level(F(LEVELS_PER_LIGHTNESS) * (F(116) * y - F(16)))
-        first[i], second[i] = _level(F(NEUTRAL) + F(500) * (x - y)), _level(F(NEUTRAL) + F(200) * (y - z))
+        light[i] = to_level(F(LEVELS_PER_LIGHTNESS) * (F(116) * y - F(16)))
+        first[i], second[i] = to_level(F(NEUTRAL) + F(500) * (x - y)), to_level(F(NEUTRAL) + F(200) * (y - z))
 
 
 @helper
@@ -57,8 +52,8 @@ def _rg(pixels: Bytes2, out: Bytes2) -> None:
         # The trace of grey makes black neutral.
         blue, green, red = F(flat[3 * i]) + F(1e-3), F(flat[3 * i + 1]) + F(1e-3), F(flat[3 * i + 2]) + F(1e-3)
         total = blue + green + red
-        light[i] = _level(total / F(3))
-        first[i], second[i] = _level(F(255) * red / total), _level(F(255) * green / total)
+        light[i] = to_level(total / F(3))
+        first[i], second[i] = to_level(F(255) * red / total), to_level(F(255) * green / total)
 
 
 @helper
@@ -71,7 +66,7 @@ def _hsv(pixels: Bytes2, out: Bytes2) -> None:
         beyond_red = F(2) * span + blue - red if most == green else F(4) * span + red - green
         sixths = (green - blue if most == red else beyond_red) / max(span, F(1))
         first[i] = np.uint8(np.int32(sixths * F(HUE_PERIOD / 6) + F(HUE_PERIOD + 0.5)) & 255)
-        light[i], second[i] = _level(most), _level(F(255) * span / max(most, F(1)))
+        light[i], second[i] = to_level(most), to_level(F(255) * span / max(most, F(1)))
 
 
 @helper
@@ -79,9 +74,9 @@ def _ycbcr(pixels: Bytes2, out: Bytes2) -> None:
     flat, light, first, second = pixels.reshape(-1), out[0], out[1], out[2]
     for i in range(light.size):
         blue, green, red = F(flat[3 * i]) / F(255), F(flat[3 * i + 1]) / F(255), F(flat[3 * i + 2]) / F(255)
-        light[i] = _level(F(16) + F(65.481) * red + F(128.553) * green + F(24.966) * blue)
-        first[i] = _level(F(NEUTRAL) - F(37.797) * red - F(74.203) * green + F(112) * blue)
-        second[i] = _level(F(NEUTRAL) + F(112) * red - F(93.786) * green - F(18.214) * blue)
+        light[i] = to_level(F(16) + F(65.481) * red + F(128.553) * green + F(24.966) * blue)
+        first[i] = to_level(F(NEUTRAL) - F(37.797) * red - F(74.203) * green + F(112) * blue)
+        second[i] = to_level(F(NEUTRAL) + F(112) * red - F(93.786) * green - F(18.214) * blue)
 
 
 @kernel

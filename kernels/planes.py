@@ -3,9 +3,14 @@
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes3
-from roomtrack.kernels.compiler import kernel
+from roomtrack.kernels.compiler import helper, kernel
 
 NEUTRAL = 128
+
+
+@helper
+def to_level(value: np.float32) -> np.uint8:
+    return np.uint8(np.int32(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255))))
 
 
 @kernel

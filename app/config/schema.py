@@ -10,8 +10,10 @@ from roomtrack.config.section import Section, setting
 from roomtrack.config.sections.background import BackgroundSettings
 from roomtrack.config.sections.camera import CameraSettings
 from roomtrack.config.sections.colour import ColourSettings
+from roomtrack.config.sections.cues import CueSettings, CueWeights
 from roomtrack.config.sections.detection import DetectionSettings
 from roomtrack.config.sections.floor import FloorSettings
+from roomtrack.config.sections.fusion import FusionSettings
 from roomtrack.config.sections.metrics import MetricsSettings
 from roomtrack.config.sections.mqtt import MqttSettings
 from roomtrack.config.sections.people import PeopleSettings
@@ -55,6 +57,12 @@ class Config(Section):
     people: PeopleSettings = PeopleSettings()
 
     background: BackgroundSettings = BackgroundSettings()
+
+    weights: CueWeights = CueWeights()
+
+    cues: CueSettings = CueSettings()
+
+    fusion: FusionSettings = FusionSettings()
 
     colour: ColourSettings = ColourSettings()
 

@@ -1,11 +1,13 @@
 """Pictures and sample pixels in the colour spaces of thesis 3.3."""
 
+import cv2
 import numpy as np
 
-from roomtrack.config.sections.colour import Space
+from roomtrack.config.sections.colour import ColourSettings, Space
 from roomtrack.drivers.frame import Image
-from roomtrack.kernels import colour
-from roomtrack.kernels.arrays import Bytes3, Floats2
+from roomtrack.kernels import colour, filters
+from roomtrack.kernels import planes as plane_kernels
+from roomtrack.kernels.arrays import Bytes3, Floats2, Floats3
 from roomtrack.kernels.compiler import prepare
 
 _CODES = {"lab": colour.LAB, "rg": colour.RG, "hsv": colour.HSV, "ycbcr": colour.YCBCR}
@@ -31,3 +33,26 @@ class ColourSpace:
     def points(self, pixels: Image) -> Floats2:
         """From (n, 3) BGR to the (n, 2) colours that a `Mixture` takes."""
         return np.ascontiguousarray(self.planes(pixels[None])[1:, 0].T, np.float32)
+
+
+class WorkingSpace:
+    """The planes that the background, the cues and the tracker share."""
+
+    def __init__(self, settings: ColourSettings) -> None:
+        prepare(plane_kernels, filters)
+        self._lab = ColourSpace("lab", settings.white) if settings.planes == "lab" else None
+
+    def planes(self, image: Image) -> Bytes3:
+        if self._lab:
+            planes = self._lab.planes(image)
+        else:
+            planes = np.empty((3, *image.shape[:2]), np.uint8)
+            plane_kernels.split_ycbcr(image, planes)
+        for axis in planes[1], planes[2]:
+            filters.smooth(axis, axis)  # Video carries colour at half resolution; finer colour is noise.
+        return planes
+
+    def image(self, planes: Floats3) -> Image:
+        """Back to BGR, to be looked at."""
+        order, code = ([0, 1, 2], cv2.COLOR_Lab2BGR) if self._lab else ([0, 2, 1], cv2.COLOR_YCrCb2BGR)
+        return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(np.moveaxis(planes[order], 0, 2)), code), np.uint8)

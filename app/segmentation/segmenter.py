@@ -2,48 +2,57 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from roomtrack.config import Config
 from roomtrack.drivers.frame import Image
-from roomtrack.kernels import filters, planes
+from roomtrack.kernels.arrays import Bytes2
 from roomtrack.kernels.background import fill_holds
-from roomtrack.kernels.compiler import prepare
 from roomtrack.model import Explanation
 from roomtrack.segmentation.background import CENTRES, Background
 from roomtrack.segmentation.cleanup import Cleanup
+from roomtrack.segmentation.colour_space import WorkingSpace
 from roomtrack.segmentation.difference import Difference
+from roomtrack.segmentation.evidence import Evidence
 from roomtrack.segmentation.foreground import Foreground, Holds
+from roomtrack.segmentation.fusion import Fusion
 
 
 class Segmenter:
     def __init__(self, config: Config) -> None:
-        prepare(planes, filters)
-        self._shape = config.picture.height, config.picture.width
-        self._held = np.zeros(self._shape, np.uint8)
-        self._score = np.zeros(self._shape, np.uint8)
-        self._background = Background(self._shape)
-        self._difference = Difference(self._shape)
-        self.reconfigure(config)
+        shape = config.picture.height, config.picture.width
+        self.config = config
+        self._held = np.zeros(shape, np.uint8)
+        self._score = np.zeros(shape, np.uint8)
+        self._space = WorkingSpace(config.colour)
+        self._background = Background(shape)
+        self._difference = Difference(shape)
+        self._fusion = Fusion(config, {})
+        self._cleanup = Cleanup(config)
 
     def reconfigure(self, config: Config) -> None:
+        """The working size and planes stay as they were."""
         self.config = config
+        self._fusion = Fusion(config, self._fusion.cues)
         self._cleanup = Cleanup(config)
 
     def segment(self, image: Image, elapsed_s: float, holds: Holds) -> Foreground:
         """`image` is BGR at the working size, and `holds` is what the tracker last said."""
-        background = self._background
-        picture = np.empty((3, *self._shape), np.uint8)
-        planes.split_ycbcr(image, picture)
-        for colour in picture[1], picture[2]:
-            filters.smooth(colour, colour)  # Video carries colour at half resolution; finer colour is noise.
-        fill_holds(holds, self._held)
-        background.observe(picture, self._held, elapsed_s)
-        distance, self._score = self._difference.measure(picture, background, self.config.detection)
+        config, background, held = self.config, self._background, self._held
+        planes = self._space.planes(image)
+        fill_holds(holds, held)
+        background.observe(planes, held, elapsed_s)
+        distance, difference = self._difference.measure(planes, background, config.detection)
+        evidence = Evidence(config, image, planes, elapsed_s, background, holds, held, difference, changed=difference)
+        self._score = self._fusion.score(evidence)
+        if config.fusion.median:
+            self._score = np.asarray(cv2.medianBlur(self._score, 3), np.uint8)
         mask, runs, blobs = self._cleanup.clean(self._score)
-        background.learn(picture, mask, self._held, elapsed_s, self.config.background)
+        self._fusion.learn(evidence, mask)
+        background.learn(planes, mask, held, elapsed_s, config.background)
         return Foreground(
             image,
-            picture,
+            planes,
             mask,
             mask | background.objects,
             runs,
@@ -56,8 +65,9 @@ class Segmenter:
 
     def explain(self) -> Explanation:
         """The pictures behind the last frame's mask."""
-        ycrcb = cv2.convertScaleAbs(np.moveaxis(self._background.planes + CENTRES, 0, 2)[..., [0, 2, 1]])
-        score = self._score.astype(np.float32) / 255
-        return Explanation(
-            np.asarray(cv2.cvtColor(ycrcb, cv2.COLOR_YCrCb2BGR), np.uint8), {"difference": score}, score, ()
-        )
+        cues = {name: _as_share(picture) for name, picture in self._fusion.pictures.items()}
+        return Explanation(self._space.image(self._background.planes + CENTRES), cues, _as_share(self._score), ())
+
+
+def _as_share(picture: Bytes2) -> NDArray[np.float32]:
+    return np.asarray(picture / np.float32(255), np.float32)

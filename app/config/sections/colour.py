@@ -5,13 +5,15 @@ from pydantic import Field
 from roomtrack.config.section import Section, setting
 
 Space = Literal["lab", "rg", "hsv", "ycbcr"]
-Level = Annotated[int, Field(ge=0, le=255)]
 Bright = Annotated[int, Field(ge=64, le=255)]
 
 
 class ColourSettings(Section):
     """Colour spaces, and the Gaussian mixtures that model the colours of each person and of the room."""
 
+    planes: Literal["ycbcr", "lab"] = setting(
+        "ycbcr", "The space that the background, the cues and the tracker work in. lab is slower.", restart=True
+    )
     white: tuple[Bright, Bright, Bright] = setting(
         (255, 255, 255),
         "The white point of lab: [red, green, blue] of something white, as the camera sees it. Equal values are D65.",
