@@ -1,5 +1,6 @@
 """From the cues in use to one score (thesis 6.3)."""
 
+import math
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -61,6 +62,8 @@ def _choose_rule(config: Config) -> Rule | None:
     if model := settings.network:
         prepare(network)
         hidden, output = np.array(model.hidden, np.float32), np.array(model.output, np.float32)
+        output[-1] -= math.log(settings.level / (1 - settings.level))
+        output *= settings.contrast
         return lambda cues, region, score: network.classify(cues, hidden, output, region, score)
     given = np.array(list(config.weights.in_use.values()))
     if len(given) == 1 and (settings.level, settings.contrast, settings.boxes) == (0.5, 1, "off"):

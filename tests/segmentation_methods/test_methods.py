@@ -36,6 +36,13 @@ def test_the_thesis_finds_someone(choice):
     assert [person.id for person in results[-1].people] == [1]
 
 
+@pytest.mark.parametrize("rule", ["sum", "network"])
+def test_a_higher_level_finds_less(rule):
+    runs = (play(walk(), "preset=thesis", f"fusion.rule={rule}", f"fusion.level={level}") for level in (0.4, 0.8))
+    more, less = (sum(np.count_nonzero(result.mask) for result in results) for results in runs)
+    assert 0 < less < 0.9 * more
+
+
 def test_the_thesis_finds_someone_with_a_grey_camera():
     # In grey the top matches the sofa, and only colour tells this sharp shadow from a foot.
     results = play(walk(grey=1.0), "preset=thesis")

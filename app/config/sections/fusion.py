@@ -15,11 +15,11 @@ class FusionSettings(Section):
         "sum", "sum takes the cues by their weights. network takes those that its model was trained on."
     )
     level: float = setting(
-        0.5, "The weighted mean at which the sum rule finds foreground. Lower is more sensitive.", ge=0.05, le=0.95
+        0.5, "The cues' mean, or the network's output, that is foreground. Lower is more sensitive.", ge=0.05, le=0.95
     )
     contrast: float = setting(
         1.0,
-        "How steeply the sum rule's score rises around that level. Lower fills more gaps, but drops faint blobs.",
+        "How steeply the score rises around that level. Lower fills more gaps, but drops faint blobs.",
         ge=1,
         le=20,
     )
