@@ -5,6 +5,8 @@ import numpy as np
 from roomtrack.kernels.arrays import Bytes2, Ints1
 from roomtrack.kernels.compiler import helper, kernel
 
+OFF_CENTRE = 0.4
+
 
 @helper
 def _bulk(profile: Ints1, share: float, gap: int) -> tuple[int, int]:
@@ -63,14 +65,14 @@ def find_neck(
                 sums[at] += 1
                 tops[at] = max(tops[at], bottom - y)
                 total += 1
-    place, ratio, step = length // 2, 1.0, 0
+    place, ratio, step = length // 2, 2.0, 0
     before = peak = highest = 0
     for at in range(length):
         if 4 * before >= total and 4 * (total - before - sums[at]) >= total:
             later_peak = later_highest = 0
             for later in range(at + 1, length):
                 later_peak, later_highest = max(later_peak, sums[later]), max(later_highest, tops[later])
-            thin = sums[at] / max(min(peak, later_peak), 1)
+            thin = sums[at] / max(min(peak, later_peak), 1) + OFF_CENTRE * abs(before / total - 0.5)
             if thin < ratio:
                 place, ratio, step = at, thin, abs(highest - later_highest)
         before, peak, highest = before + sums[at], max(peak, sums[at]), max(highest, tops[at])

@@ -37,7 +37,7 @@ class Background:
         self._anchor: Bytes3 | None = None
         self._gains, self._trust, self._support_s, self._unrest_s, self._timers_s = np.zeros((5, *shape), np.float32)
         self._slopes = np.zeros((3, *shape), np.float32)
-        self._still = np.zeros(shape, np.uint8)
+        self._still, self._mask = np.zeros((2, *shape), np.uint8)
         self._runs = blobs.room_for_runs(shape)
         self._mean_lightness = self._age_s = self._unlearnt_s = self._surveyed_s = self._ticks = 0.0
 
@@ -67,6 +67,7 @@ class Background:
         stillness.count_stillness(planes, self._anchor, tolerance, ticks, self.stillness)
 
     def learn(self, planes: Bytes3, mask: Bytes2, held: Bytes2, elapsed_s: float, settings: BackgroundSettings) -> None:
+        self._mask = mask
         self._unlearnt_s += elapsed_s
         if self._unlearnt_s < LEARN_EVERY_S:
             return
@@ -102,7 +103,8 @@ class Background:
         ghosts.judge_blobs(runs, found, planes, self.planes, mask, held, self.stillness, self._support_s, self._gains)
 
     def _relearn(self, planes: Bytes3, held: Bytes2) -> None:
-        np.equal(held, 0, out=self._gains)
+        people = cv2.dilate(self._mask, _NEIGHBOURHOOD[:3, :3]) & held
+        np.equal(people, 0, out=self._gains)
         self._trust.fill(0)
         self._support_s *= 1 - self._gains
         background.learn(planes, self.light, self._gains, self._trust, self.planes, self.variance)

@@ -15,6 +15,7 @@ FITTING, FROM_THE_BORDER, TOUCHING, FLAT, WRONG_SIZE = 0.5, 0.7, 1.5, 2.0, 4.0
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 TALL_S = 0.6
+START_S, AT_THE_START = 1.5, 1.5
 DIRECTNESS = 0.5
 FIRM_SHARE = 0.3
 REFIND_DISTANCE, REFIND_SIZES = 0.55, 1.0
@@ -88,6 +89,8 @@ def _travel_needed(scene: Scene, track: Track) -> float:
             needed *= FITTING
     if sizes.upright and slimness > (1.5 if expected else 3):
         needed *= FLAT
+    if track.born_at < START_S:
+        needed *= AT_THE_START
     if track.touching:
         needed *= TOUCHING
     if scene.at_border(track.origin) and track.born_at > 1:

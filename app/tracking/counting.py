@@ -13,6 +13,7 @@ NECK, NECK_FROM_ABOVE = 0.65, 0.7
 NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.3
 LONE_GUESS = 1.0
 CAME_ALONE = 0.2
+HOLLOW = 0.35
 OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.3, 3.0
 
@@ -44,7 +45,7 @@ def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
     people = piece.area / scene.sizes.area(expected) if expected else None
     neck = NECK_PER_AREA * max((people or 1) - 1.5, 0)
     slimness = scene.slimness(piece.width, piece.height)
-    if min(piece.width, piece.height) < 3:
+    if min(piece.width, piece.height) < 3 or piece.area < HOLLOW * piece.width * piece.height:
         return None
     left, top, right, bottom = piece.edges
     if scene.sizes.upright:

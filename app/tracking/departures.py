@@ -28,7 +28,8 @@ def fate_of(scene: Scene, track: Track) -> Fate | None:
         return _fate_of_candidate(scene, track)
     if track.seen_at < scene.now:
         return _fate_of_unseen(scene, track)
-    if track.touching and (track.visibility < 0.3 or track.unlikeness > LIFELESS_DISTANCE):
+    astray = track.unlikeness > LIFELESS_DISTANCE and track.identity.studied_s > 1
+    if track.touching and (track.visibility < 0.3 or astray):
         track.covered_s += scene.elapsed_s
     elif track.covered_s:
         track.covered_s = max(track.covered_s - 2 * scene.elapsed_s, 0.0)

@@ -47,7 +47,8 @@ def _belongs(scene: Scene, track: Track, body: Piece, part: Piece) -> bool:
     width, height = body.union_size(part)
     slim = scene.sizes.upright and width < 1.3 * scene.sizes.aspect * height
     at_rest = body.moving + part.moving < 0.3 * track.area
-    return inside > 0.6 and (part.area < 0.25 * body.area or slim or at_rest)
+    missing = body.area + part.area < 0.8 * track.area
+    return inside > 0.6 and (part.area < 0.25 * body.area or slim or at_rest or missing)
 
 
 def gather(scene: Scene, free: list[Piece]) -> list[Piece]:

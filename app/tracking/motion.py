@@ -19,6 +19,7 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+FROM_ABOVE_S = 0.4
 VIS_POWER = 1.0
 ENTERING = 1.7
 
@@ -91,14 +92,18 @@ def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
     pull = EDGE_PULL * track.visibility**3
     track.x += pull * ((piece.left + piece.right) / 2 - track.x)
     track.y += pull * ((piece.top + piece.bottom) / 2 - track.y)
-    share = share_of(elapsed_s, CROWDED_SIZE_S) * track.visibility**2
+    share = share_of(elapsed_s, CROWDED_SIZE_S * (0.3 if scene.at_border(piece.edges) else 1)) * track.visibility**2
     track.width += share * (piece.width - track.width) * (0.5 if track.cover > 0.2 else 1)
     track.height += share * (piece.height - track.height)
     expected = sizes.height(track.y + track.height / 2)
     if expected and not scene.at_border(track.edges):
         share = share_of(elapsed_s, PERSPECTIVE_S)
-        track.height += share * (expected - track.height)
-        track.width += share * (expected * sizes.aspect - track.width)
+        if sizes.upright:
+            track.height += share * (expected - track.height)
+            track.width += share * (expected * sizes.aspect - track.width)
+        else:
+            growth = 1 + share_of(elapsed_s, FROM_ABOVE_S) * (expected / track.size - 1)
+            track.width, track.height = track.width * growth, track.height * growth
     whole = max(piece.area, 0.9 * sizes.fill * track.width * track.height)
     track.area += share_of(elapsed_s, CUT_OFF_SIZE_S) * (whole - track.area)
 

@@ -3,7 +3,7 @@
 import math
 
 UPRIGHT_SLIMNESS = 0.4
-MEMORY_S = 120.0
+LEAST_S, MEMORY_S = 0.7, 120.0
 POSTURE_MEMORY_S = 30.0
 POSTURE_PRIOR_S = 0.3
 SLIM, FLAT_SLIMNESS = 0.6, 0.95
@@ -26,7 +26,7 @@ class Sizes:
 
     def height(self, foot_y: float) -> float | None:
         """None where too little has been seen to say."""
-        if self._weight_s < 1 or abs(foot_y - self._foot) > self._range:
+        if self._weight_s < LEAST_S or (self.upright and abs(foot_y - self._foot) > self._range):
             return None
         return max(self._height + self._slope * (foot_y - self._foot), 0.3 * self._height)
 

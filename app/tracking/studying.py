@@ -10,6 +10,7 @@ from roomtrack.tracking.track import Track
 STUDY_EVERY_S = 0.11
 SHAPE_S = 0.5
 APPEARANCE_S = 2.0
+CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
 DRIFT = 0.1
 VOTE_FIRM = 0.2
 STILL_THEMSELVES = 0.25
@@ -23,7 +24,8 @@ def study(scene: Scene, track: Track, piece: Piece) -> float:
         return 0.0
     track.sampled_at, track.sample = scene.now, scene.sample(piece, track.edges)
     track.unlikeness = track.identity.appearance.distance(track.sample)
-    if not track.touching or (track.cover < 0.2 and track.visibility > 0.75):
+    most_cover = NEWCOMER_COVER if track.identity.studied_s < 1 else CLEAR_COVER
+    if not track.touching or (track.cover < most_cover and track.visibility > 0.75):
         blend(scene.shapes[track.slot], track.sample.shape, share_of(since_s, SHAPE_S))
         _learn_appearance(scene, track, since_s)
     if track.walking and not track.touching and not scene.at_border(track.edges):
