@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Bytes1 = Annotated[NDArray[np.uint8], types.uint8[::1]]
 Bytes2 = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Bytes3 = Annotated[NDArray[np.uint8], types.uint8[:, :, ::1]]
+Words2 = Annotated[NDArray[np.uint64], types.uint64[:, ::1]]
+Index = int | np.uint64
+"""An unsigned index spares numba its test for a negative one."""
 Ints1 = Annotated[NDArray[np.int32], types.int32[::1]]
 Ints2 = Annotated[NDArray[np.int32], types.int32[:, ::1]]
 Floats1 = Annotated[NDArray[np.float32], types.float32[::1]]

@@ -31,9 +31,8 @@ def fill_holds(holds: Doubles2, held: Bytes2) -> None:
         left, right = max(int(holds[hold, 0]), 0), max(min(int(holds[hold, 2] + 1), columns), 0)
         level = np.uint8(holds[hold, 4])
         for y in range(max(int(holds[hold, 1]), 0), min(int(holds[hold, 3] + 1), rows)):
-            line = held[y, left:right]
-            for x in range(line.size):
-                line[x] = max(line[x], level)
+            for at in range(np.uint64(y * columns + left), np.uint64(y * columns + right)):
+                flat[at] = max(flat[at], level)
 
 
 @kernel

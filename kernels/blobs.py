@@ -3,6 +3,7 @@
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2, Ints1, Ints2
+from roomtrack.kernels.bits import lowest_bit, pack
 from roomtrack.kernels.compiler import helper, kernel
 
 ROW, START, STOP, BLOB = range(4)
@@ -24,32 +25,23 @@ def _root(parents: Ints1, run: int) -> int:
 @kernel
 def find_runs(mask: Bytes2, runs: Ints2) -> tuple[int, int]:
     """Fill `runs`, from `room_for_runs`, with 8-connected blobs numbered from 0. Gives both counts."""
-    rows, columns = mask.shape
-    flat, size = mask.reshape(-1), mask.size
-    words = np.zeros(size // 8 + 1, np.uint64)
-    changes = words.view(np.uint8)
-    following, shifted = flat[1:], changes[1:]
-    for i in range(size - 1):
-        shifted[i] = flat[i] != following[i]
-    for y in range(rows):
-        changes[y * columns] = mask[y, 0] != 0 or (y > 0 and mask[y - 1, columns - 1] != 0)
-    changes[size] = flat[size - 1] != 0
-
-    count = row = 0
-    is_open = False
-    for word in range(words.size):
-        if words[word] == 0:
-            continue
-        for i in range(8 * word, 8 * word + 8):
-            if changes[i]:
-                if is_open:
-                    runs[count, STOP] = i - row * columns
+    words, count = pack(mask, 1), 0
+    for y in range(len(words)):
+        inside = np.uint64(0)
+        for w in range(words.shape[1]):
+            changes = words[y, w] ^ (words[y, w] << np.uint64(1) | inside)
+            while changes:
+                x = 64 * w + lowest_bit(changes)
+                if inside:
+                    runs[count, STOP] = x
                     count += 1
-                is_open = i < size and flat[i] != 0
-                if is_open:
-                    while i >= (row + 1) * columns:
-                        row += 1
-                    runs[count, ROW], runs[count, START] = row, i - row * columns
+                else:
+                    runs[count, ROW], runs[count, START] = y, x
+                inside ^= np.uint64(1)
+                changes &= changes - np.uint64(1)
+        if inside:
+            runs[count, STOP] = mask.shape[1]
+            count += 1
 
     parents = np.empty(count, np.int32)
     above = 0
@@ -83,10 +75,9 @@ def keep_strong(
     """
     strong = np.zeros(blobs, np.int32)
     for run in range(len(runs)):
-        line, found = score[runs[run, ROW], runs[run, START] : runs[run, STOP]], 0
-        for x in range(line.size):
-            found += line[x] >= level
-        strong[runs[run, BLOB]] += found
+        if blobs > most or strong[runs[run, BLOB]] < needed:
+            for x in range(runs[run, START], runs[run, STOP]):
+                strong[runs[run, BLOB]] += score[runs[run, ROW], x] >= level
     numbers = np.empty(blobs, np.int32)
     kept = most + 1
     while kept > most:

@@ -1,8 +1,11 @@
 """People as the kernels see them: a box, a silhouette on a grid, and a table of colours for each band of the body."""
 
-from roomtrack.kernels.arrays import Bytes3, Doubles2, Floats2, Floats3
+import numpy as np
+
+from roomtrack.kernels.arrays import Bytes3, Doubles2, Floats2, Floats3, Index
 from roomtrack.kernels.compiler import helper
 
+F = np.float32
 X, Y, WIDTH, HEIGHT, REACH, SPREAD, SLOT, STALE, CROWDED, WEIGHT, GATE, FIELDS = range(12)
 """The columns of a table of bodies. X and Y are the centre, SPREAD is how far off it may be, and SLOT is the index of
 the silhouette and colours. WEIGHT scales its claim on pixels, and `share_pixels` explains the rest."""
@@ -14,21 +17,19 @@ STRAY = 0.004
 
 
 @helper
-def colour_bin(planes: Bytes3, levels: Floats2, y: int, x: int) -> int:
+def colour_bin(planes: Bytes3, levels: Floats2, y: Index, x: Index) -> np.uint64:
     """`levels`, (3, 256), places each plane's values from 0 to just under LEVELS - 1."""
-    first, second = int(levels[0, planes[0, y, x]] + 0.5), int(levels[1, planes[1, y, x]] + 0.5)
-    return (first * LEVELS + second) * LEVELS + int(levels[2, planes[2, y, x]] + 0.5)
+    first, second = int(levels[0, planes[0, y, x]] + F(0.5)), int(levels[1, planes[1, y, x]] + F(0.5))
+    return np.uint64((first * LEVELS + second) * LEVELS + int(levels[2, planes[2, y, x]] + F(0.5)))
 
 
 @helper
-def cover_at(bodies: Doubles2, shapes: Floats3, body: int, y: int, x: int) -> tuple[float, int]:
-    """How likely `body` is to cover a pixel, which falls off fast outside its box, and the band that would."""
-    across = ((x + 0.5 - bodies[body, X]) / bodies[body, WIDTH] + 0.5) * SHAPE_COLUMNS
-    down = ((y + 0.5 - bodies[body, Y]) / bodies[body, HEIGHT] + 0.5) * SHAPE_ROWS
-    column, row = min(max(int(across), 0), SHAPE_COLUMNS - 1), min(max(int(down), 0), SHAPE_ROWS - 1)
-    outside = max(-across, across - SHAPE_COLUMNS, -down, down - SHAPE_ROWS, 0.0)
-    cover = (shapes[int(bodies[body, SLOT]), row, column] * 0.95 + 0.05) / (1 + 2 * outside * outside)
-    return cover, row * BANDS // SHAPE_ROWS
+def cover_of(shapes: Floats3, slot: Index, down: np.float32, across: np.float32) -> np.float32:
+    """How likely a silhouette is to cover a point, given in its cells. It falls off fast outside the box."""
+    row, column = min(max(int(down), 0), SHAPE_ROWS - 1), min(max(int(across), 0), SHAPE_COLUMNS - 1)
+    outside = max(-across, across - F(SHAPE_COLUMNS), -down, down - F(SHAPE_ROWS), F(0))
+    inside = shapes[slot, np.uint64(row), np.uint64(column)] * F(0.95) + F(0.05)
+    return F(inside / (F(1) + F(2) * outside * outside))
 
 
 @helper

@@ -3,6 +3,7 @@
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats1, Floats3
+from roomtrack.kernels.bits import flood_columns, pack, unpack
 from roomtrack.kernels.compiler import kernel
 from roomtrack.kernels.light import BLACK_OFFSET, COLOUR_NOISE, GAIN, NOISE, SATURATION, SHAKE, TINT_1, TINT_2
 from roomtrack.kernels.planes import NEUTRAL
@@ -77,18 +78,10 @@ def favour_outlines(relief: Bytes2, distance: Bytes2) -> None:
 
     A cast shadow can be sharp too, so this is done only straight above or below something that is clearly no shadow.
     """
-    rows, columns = relief.shape
-    hanging, standing = np.zeros((rows + 1, columns), np.uint8), np.zeros(columns, np.uint8)
-    for y in range(rows):
-        line, before, after = distance[y], hanging[y], hanging[y + 1]
-        for x in range(columns):
-            after[x] = np.uint8(255) if line[x] >= CLEAR else before[x] if line[x] >= TRACE else np.uint8(0)
-    for y in range(rows - 1, -1, -1):
-        line, after = distance[y], hanging[y + 1]
-        for x in range(columns):
-            standing[x] = np.uint8(255) if line[x] >= CLEAR else standing[x] if line[x] >= TRACE else np.uint8(0)
-            after[x] |= standing[x]
-    flat, allowed = relief.reshape(-1), hanging.reshape(-1)[2 * columns :]
+    columns, clear, near_clear = relief.shape[1], pack(distance, CLEAR), np.empty_like(distance)
+    flood_columns(clear, pack(distance, TRACE), False)
+    unpack(clear, near_clear)
+    flat, allowed = relief.reshape(-1), near_clear.reshape(-1)[columns:]
     left, here, right, below = flat[columns - 1 :], flat[columns:], flat[columns + 1 :], flat[2 * columns :]
     out, neutral = distance.reshape(-1)[columns:], np.uint8(NEUTRAL)
     for i in range(below.size):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2
+from roomtrack.kernels.bits import bridge_rows, flood_columns, pack, unpack
 from roomtrack.kernels.compiler import kernel
 
 
@@ -77,26 +78,7 @@ def bridge(score: Bytes2, faint: int, mask: Bytes2) -> None:
 
     Clothes that nearly match the room lie between parts that do not. A shadow or a reflection trails away.
     """
-    rows, columns = mask.shape
-    level = np.uint8(faint)
-    from_above, from_below = np.zeros((rows + 1, columns), np.uint8), np.zeros(columns, np.uint8)
-    for y in range(rows):
-        line, values, before, after = mask[y], score[y], from_above[y], from_above[y + 1]
-        for x in range(columns):
-            after[x] = line[x] | (before[x] if values[x] >= level else np.uint8(0))
-    for y in range(rows - 1, -1, -1):
-        line, values, above, used = mask[y], score[y], from_above[y + 1], np.uint8(0)
-        for x in range(columns):
-            from_below[x] = line[x] | (from_below[x] if values[x] >= level else np.uint8(0))
-            line[x] = from_below[x] & above[x]
-            used |= line[x]
-        if used:
-            last = -1
-            for x in range(columns):
-                if line[x]:
-                    if last >= 0:
-                        for between in range(last + 1, x):
-                            line[between] = 255
-                    last = x
-                elif values[x] < level:
-                    last = -1
+    seeds, paths = pack(mask, 1), pack(score, faint)
+    flood_columns(seeds, paths, True)
+    bridge_rows(seeds, paths)
+    unpack(seeds, mask)

@@ -31,16 +31,15 @@ def trim(
 ) -> tuple[int, int, int, int]:
     """The box of the bulk of `owner`'s pixels, without thin columns or rows at its edges."""
     columns, rows = np.zeros(right - left, np.int32), np.zeros(bottom - top, np.int32)
-    wanted = np.uint8(owner)
+    wanted, start = np.uint8(owner), np.uint64(left)
     for y in range(rows.size):
-        line = owners[top + y, left:right]
-        for x in range(line.size):
-            columns[x] += line[x] == wanted
+        for x in range(columns.size):
+            columns[x] += owners[np.uint64(top + y), start + np.uint64(x)] == wanted
     first, last = _bulk(columns, across, 2 + columns.size // 8)
     for y in range(rows.size):
-        line, total = owners[top + y, left + first : left + last], np.int32(0)
-        for x in range(line.size):
-            total += line[x] == wanted
+        total = np.int32(0)
+        for x in range(np.uint64(left + first), np.uint64(left + last)):
+            total += owners[np.uint64(top + y), x] == wanted
         rows[y] = total
     upper, lower = _bulk(rows, down, 2 + rows.size // 3)
     return left + first, top + upper, left + last, top + lower

@@ -17,14 +17,15 @@ from roomtrack.kernels.bodies import (
     X,
     Y,
     colour_bin,
-    cover_at,
+    cover_of,
     in_front,
 )
 from roomtrack.kernels.compiler import helper, kernel
 
-F = np.float32
+F, U = np.float32, np.uint64
 _SLIDE_X, _SLIDE_Y = 8, 4
 """How far the search goes each way, in cells of the silhouette."""
+_ROWS, _COLUMNS = SHAPE_ROWS + 2 * _SLIDE_Y, SHAPE_COLUMNS + 2 * _SLIDE_X
 EMPTY_COST = 1.0
 STIFFNESS = 4.0
 
@@ -35,62 +36,85 @@ def _peak_offset(before: float, at: float, after: float) -> float:
     return 0.5 * (before - after) / bend if bend < -1e-6 else 0.0
 
 
+@helper
+def _map_gains(
+    bodies: Doubles2, body: int, shapes: Floats3, tables: Floats3, planes: Bytes3, levels: Floats2, mask: Bytes2
+) -> Floats2:
+    """For each cell around `body`, the log of how much likelier the picture is if the body covers that cell."""
+    rows, columns = mask.shape
+    cell_x, cell_y = bodies[body, WIDTH] / SHAPE_COLUMNS, bodies[body, HEIGHT] / SHAPE_ROWS
+    left, top = bodies[body, X] + (0.5 - _COLUMNS / 2) * cell_x, bodies[body, Y] + (0.5 - _ROWS / 2) * cell_y
+    gains, count = np.empty((_ROWS, _COLUMNS), np.float32), 0
+    cells, odds = np.empty((5, _ROWS * _COLUMNS), np.int32), np.empty((3, _ROWS * _COLUMNS), np.float32)
+    for row in range(_ROWS):
+        y = int(top + row * cell_y + rows) - rows
+        band = min(max(row - _SLIDE_Y, 0), SHAPE_ROWS - 1) * BANDS // SHAPE_ROWS
+        for column in range(_COLUMNS):
+            x = int(left + column * cell_x + columns) - columns
+            inside = 0 <= y < rows and 0 <= x < columns
+            gains[row, column] = -EMPTY_COST if inside else 0
+            if inside and mask[U(y), U(x)]:
+                colour, at = colour_bin(planes, levels, U(y), U(x)), U(count)
+                cells[0, at], cells[1, at], cells[2, at], cells[3, at], cells[4, at] = row, column, y, x, colour
+                odds[0, at] = tables[U(bodies[body, SLOT]), U(band), colour] + F(STRAY)
+                odds[1, at] = odds[2, at] = STRAY
+                count += 1
+    for other in range(len(bodies)):
+        near_x = abs(bodies[other, X] - bodies[body, X]) < 1.5 * bodies[body, WIDTH] + bodies[other, WIDTH] / 2
+        near_y = abs(bodies[other, Y] - bodies[body, Y]) < 0.75 * bodies[body, HEIGHT] + bodies[other, HEIGHT] / 2
+        if other == body or not (near_x and near_y) or bodies[other, WEIGHT] < bodies[body, WEIGHT]:
+            continue
+        slot, behind = U(bodies[other, SLOT]), F(1 - in_front(bodies, body, other))
+        per_x, per_y = F(SHAPE_COLUMNS / bodies[other, WIDTH]), F(SHAPE_ROWS / bodies[other, HEIGHT])
+        from_x, from_y = F(bodies[other, X] - 0.5 - bodies[other, WIDTH] / 2), F(bodies[other, Y] - 0.5 - bodies[other, HEIGHT] / 2)
+        for i in range(count):
+            down = (F(cells[2, i]) - from_y) * per_y
+            cover = cover_of(shapes, slot, down, (F(cells[3, i]) - from_x) * per_x)
+            band = min(max(int(down), 0), SHAPE_ROWS - 1) * BANDS // SHAPE_ROWS
+            theirs = cover * (tables[slot, U(band), U(cells[4, i])] + F(STRAY))
+            odds[0, i] *= F(1) - cover * behind
+            odds[1, i] += theirs * behind
+            odds[2, i] += theirs
+    for i in range(count):
+        # Close to the logarithm, and it vectorises.
+        root = np.sqrt(np.sqrt(np.sqrt((odds[0, i] + odds[1, i]) / odds[2, i])))
+        odds[0, i] = F(16) * (root - F(1)) / (root + F(1))
+    for i in range(count):
+        gains[U(cells[0, i]), U(cells[1, i])] = odds[0, i]
+    return gains
+
+
 @kernel
 def place_bodies(
     bodies: Doubles2, shapes: Floats3, tables: Floats3, planes: Bytes3, levels: Floats2, mask: Bytes2
 ) -> None:
     """Move each crowded body to where its silhouette and colours best explain what the others leave unexplained."""
-    rows, columns = mask.shape
-    gains = np.empty((SHAPE_ROWS + 2 * _SLIDE_Y, SHAPE_COLUMNS + 2 * _SLIDE_X), np.float32)
-    scores = np.empty((2 * _SLIDE_Y + 1, 2 * _SLIDE_X + 1), np.float32)
-    near = np.empty(len(bodies), np.int32)
+    scores = np.empty((2 * _SLIDE_Y + 1) * _COLUMNS, np.float32)
     for body in range(len(bodies)):
         if not bodies[body, CROWDED]:
             continue
-        slot, centre_x, centre_y = int(bodies[body, SLOT]), bodies[body, X], bodies[body, Y]
+        gains = _map_gains(bodies, body, shapes, tables, planes, levels, mask).reshape(-1)
+        slot = U(bodies[body, SLOT])
+        for i in range(scores.size):
+            scores[i] = 0
+        # One flat correlation. The shifts that wrap round a row are never read.
+        for row in range(SHAPE_ROWS):
+            for column in range(SHAPE_COLUMNS):
+                weight, start = shapes[slot, row, column], U(row * _COLUMNS + column)
+                for i in range(scores.size - SHAPE_COLUMNS):
+                    scores[i] += weight * gains[start + U(i)]
         cell_x, cell_y = bodies[body, WIDTH] / SHAPE_COLUMNS, bodies[body, HEIGHT] / SHAPE_ROWS
-        neighbours = 0
-        for other in range(len(bodies)):
-            close_x = abs(bodies[other, X] - centre_x) < 1.5 * bodies[body, WIDTH] + bodies[other, WIDTH] / 2
-            close_y = abs(bodies[other, Y] - centre_y) < 0.75 * bodies[body, HEIGHT] + bodies[other, HEIGHT] / 2
-            if other != body and close_x and close_y and bodies[other, WEIGHT] >= bodies[body, WEIGHT]:
-                near[neighbours] = other
-                neighbours += 1
-        for row in range(gains.shape[0]):
-            y = int(centre_y + (row + 0.5 - gains.shape[0] / 2) * cell_y + rows) - rows
-            band = min(max(row - _SLIDE_Y, 0), SHAPE_ROWS - 1) * BANDS // SHAPE_ROWS
-            for column in range(gains.shape[1]):
-                x = int(centre_x + (column + 0.5 - gains.shape[1] / 2) * cell_x + columns) - columns
-                if not (0 <= y < rows and 0 <= x < columns):
-                    gains[row, column] = 0
-                elif not mask[y, x]:
-                    gains[row, column] = -EMPTY_COST
-                else:
-                    colour = colour_bin(planes, levels, y, x)
-                    own, without, beside = tables[slot, band, colour] + STRAY, STRAY, STRAY
-                    for k in range(neighbours):
-                        cover, other_band = cover_at(bodies, shapes, near[k], y, x)
-                        theirs = cover * (tables[int(bodies[near[k], SLOT]), other_band, colour] + STRAY)
-                        front = in_front(bodies, body, near[k])
-                        without += theirs
-                        beside += theirs * (1 - front)
-                        own *= 1 - cover * (1 - front)
-                    gains[row, column] = np.log(F((own + beside) / without))
-        best_row, best_column, best = _SLIDE_Y, _SLIDE_X, -1e30
-        stiffness = STIFFNESS / bodies[body, SPREAD] ** 2
-        for row in range(scores.shape[0]):
-            for column in range(scores.shape[1]):
-                total = F(0)
-                for i in range(SHAPE_ROWS):
-                    for j in range(SHAPE_COLUMNS):
-                        total += shapes[slot, i, j] * gains[np.uint64(row + i), np.uint64(column + j)]
-                moved = ((column - _SLIDE_X) * cell_x) ** 2 + 2 * ((row - _SLIDE_Y) * cell_y) ** 2
-                scores[row, column] = total - stiffness * moved
-                if scores[row, column] > best:
-                    best_row, best_column, best = row, column, scores[row, column]
-        shift_x, shift_y = float(best_column - _SLIDE_X), float(best_row - _SLIDE_Y)
-        if 0 < best_column < 2 * _SLIDE_X:
-            shift_x += _peak_offset(scores[best_row, best_column - 1], best, scores[best_row, best_column + 1])
-        if 0 < best_row < 2 * _SLIDE_Y:
-            shift_y += _peak_offset(scores[best_row - 1, best_column], best, scores[best_row + 1, best_column])
-        bodies[body, X], bodies[body, Y] = centre_x + shift_x * cell_x, centre_y + shift_y * cell_y
+        stiffness, best = STIFFNESS / bodies[body, SPREAD] ** 2, 0
+        for row in range(2 * _SLIDE_Y + 1):
+            for column in range(2 * _SLIDE_X):
+                at = row * _COLUMNS + column
+                scores[at] -= stiffness * (((column - _SLIDE_X) * cell_x) ** 2 + 2 * ((row - _SLIDE_Y) * cell_y) ** 2)
+                if scores[at] > scores[best]:
+                    best = at
+        shift_x, shift_y = float(best % _COLUMNS - _SLIDE_X), float(best // _COLUMNS - _SLIDE_Y)
+        if abs(shift_x) < _SLIDE_X - 1:
+            shift_x += _peak_offset(scores[best - 1], scores[best], scores[best + 1])
+        if abs(shift_y) < _SLIDE_Y:
+            shift_y += _peak_offset(scores[best - _COLUMNS], scores[best], scores[best + _COLUMNS])
+        bodies[body, X] += shift_x * cell_x
+        bodies[body, Y] += shift_y * cell_y

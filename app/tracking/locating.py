@@ -36,19 +36,9 @@ class Locator:
         front, levels = scene.foreground, scene.palette.levels
         table = np.array([_body(track, scene) for track in sought], np.float64).reshape(-1, bodies.FIELDS)
         self.localiser(scene, sought, table)
-        count = sharing.share_pixels(
-            table,
-            scene.shapes,
-            scene.tables,
-            front.planes,
-            levels,
-            front.stillness,
-            front.distance,
-            front.runs,
-            front.blobs,
-            scene.owners,
-            self._pieces,
-        )
+        owners, still, runs = scene.owners, front.stillness, front.runs
+        sharing.share_pixels(table, scene.shapes, scene.tables, front.planes, levels, still, runs, owners)
+        count = sharing.measure_pieces(owners, still, front.distance, runs, len(sought), front.blobs, self._pieces)
         return sought, _hand_out(scene, sought, [Piece(*row) for row in self._pieces[:count].tolist()])
 
 

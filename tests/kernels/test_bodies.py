@@ -1,0 +1,101 @@
+import cv2
+import numpy as np
+import pytest
+
+from roomtrack.kernels import blobs, bodies, histograms, placing, sharing
+from roomtrack.kernels.compiler import prepare
+from roomtrack.tracking.appearance import Palette
+
+prepare(blobs, histograms, placing, sharing)
+SHAPE = (100, 128)
+RED, BLUE = (80, 100, 200), (80, 200, 100)
+
+
+def levels():
+    palette = Palette()
+    palette.follow(110)
+    return palette.levels
+
+
+def sample(owners, owner, edges, planes):
+    shape = np.empty((bodies.SHAPE_ROWS, bodies.SHAPE_COLUMNS), np.float32)
+    histogram = np.empty((bodies.BANDS, bodies.BINS), np.float32)
+    histograms.sample_body(owners, owner, *edges, planes, levels(), shape, histogram)
+    return shape, histogram
+
+
+class Pair:
+    """A red body in front of part of a blue one, both predicted a few pixels off."""
+
+    def __init__(self):
+        self.planes, self.truth = np.full((3, *SHAPE), 128, np.uint8), np.zeros(SHAPE, np.uint8)
+        looks = []
+        for owner, colour, (left, top) in (2, BLUE, (52, 14)), (1, RED, (40, 24)):
+            self.truth[top : top + 48, left : left + 20] = owner
+            self.planes[:, self.truth == owner] = np.array(colour)[:, None]
+            looks.insert(0, sample(self.truth, owner, (left, top, left + 20, top + 48), self.planes))
+        self.shapes, self.tables = map(np.stack, zip(*looks, strict=True))
+        self.mask = np.where(self.truth, 255, 0).astype(np.uint8)
+        self.table = np.array([[54, 46, 20, 48, 6, 6, 0, 255, 1, 1, 0], [58, 41, 20, 48, 6, 6, 1, 255, 1, 1, 0]], float)
+        runs = blobs.room_for_runs(SHAPE)
+        self.runs = runs[: blobs.find_runs(self.mask, runs)[0]]
+
+    def share(self, stillness):
+        owners = np.ones(SHAPE, np.uint8)
+        sharing.share_pixels(self.table, self.shapes, self.tables, self.planes, levels(), stillness, self.runs, owners)
+        return owners
+
+
+def test_overlapping_bodies_are_placed_where_they_stand():
+    pair = Pair()
+    placing.place_bodies(pair.table, pair.shapes, pair.tables, pair.planes, levels(), pair.mask)
+    np.testing.assert_allclose(pair.table[:, :2], [[50, 48], [62, 38]], atol=1.5)
+
+
+def test_pixels_go_to_the_body_of_their_colour():
+    pair = Pair()
+    np.testing.assert_array_equal(pair.share(np.zeros(SHAPE, np.uint8)), pair.truth)
+
+
+def test_a_walker_leaves_what_has_long_been_still():
+    pair = Pair()
+    pair.table[:, bodies.STALE] = 30
+    np.testing.assert_array_equal(pair.share(np.full(SHAPE, 31, np.uint8)), pair.mask)
+
+
+def test_pieces_sum_their_pixels(random):
+    pair, pieces = Pair(), np.ones((8, sharing.PIECE_FIELDS), np.int32)
+    stillness, distance = random.integers(0, 100, size=(2, *SHAPE), dtype=np.uint8)
+    assert sharing.measure_pieces(pair.truth, stillness, distance, pair.runs, 2, 1, pieces) == 2
+    for piece in pieces[:2].tolist():
+        y, x = np.nonzero(pair.truth == piece[0])
+        moving, firm = (stillness[y, x] < 8).sum(), (distance[y, x] >= sharing.FIRM_DISTANCE).sum()
+        assert piece[1:] == [0, len(y), moving, x.min(), y.min(), x.max() + 1, y.max() + 1, firm, x.sum(), y.sum()]
+
+
+def test_a_sample_keeps_the_mean_colour_between_its_bins():
+    pair = Pair()
+    _, histogram = sample(pair.truth, 1, (40, 24, 60, 72), pair.planes)
+    centres = np.indices((bodies.LEVELS,) * 3).reshape(3, -1)
+    np.testing.assert_allclose(histogram @ centres.T, np.tile(levels()[range(3), RED], (bodies.BANDS, 1)), atol=1e-4)
+
+
+def test_a_sample_outside_the_picture_is_empty():
+    pair = Pair()
+    shape, histogram = sample(pair.truth, 1, (-90, -90, -20, 300), pair.planes)
+    assert not shape.any()
+    assert not histogram.any()
+
+
+def test_distance_is_opencvs_bhattacharyya_band_by_band(random):
+    first, second = random.dirichlet(np.full(bodies.BINS, 0.3), (2, bodies.BANDS)).astype(np.float32)
+    bands = [cv2.compareHist(a, b, cv2.HISTCMP_BHATTACHARYYA) ** 2 for a, b in zip(first, second, strict=True)]
+    expected = np.average(np.square(bands), weights=[histograms.HEAD_WEIGHT, 1, 1, histograms.FEET_WEIGHT]) ** 0.5
+    assert histograms.histogram_distance(first, second) == pytest.approx(expected, abs=1e-4)
+
+
+def test_blend_is_a_weighted_mean(random):
+    model, fresh = random.uniform(0.1, 1, (2, 4, 16)).astype(np.float32)
+    expected = 0.75 * model + 0.25 * fresh
+    histograms.blend(model, fresh, 0.25)
+    np.testing.assert_allclose(model, expected, rtol=1e-5)
