@@ -44,6 +44,8 @@ def prepare(*modules: ModuleType) -> None:
     for module in modules:
         for dispatcher in vars(module).values():
             if is_jitted(dispatcher) and dispatcher._can_compile:
+                if not isinstance(dispatcher._cache, _ForgivingCache):
+                    _begin_compiling()
                 kinds = [value.annotation for value in inspect.signature(dispatcher.py_func).parameters.values()]
                 dispatcher.compile(tuple(_SCALARS.get(kind) or kind.__metadata__[0] for kind in kinds))
                 dispatcher.disable_compile()

@@ -6,6 +6,9 @@ from roomtrack.kernels.arrays import Bytes2
 from roomtrack.kernels.bits import bridge_rows, flood_columns, pack, unpack
 from roomtrack.kernels.compiler import kernel
 
+# numba widens all arithmetic to 64 bits. Narrowing each step keeps the vectors full.
+B, H = np.uint8, np.uint16
+
 
 @kernel
 def vote(picture: Bytes2, level: int, needed: int, out: Bytes2) -> None:
@@ -20,10 +23,10 @@ def vote(picture: Bytes2, level: int, needed: int, out: Bytes2) -> None:
         votes[x], middle[size + x] = middle[x], middle[size - columns + x]
     stacked = np.empty(size, np.uint8)
     for i in range(size):
-        stacked[i] = votes[i] + middle[i] + below[i]
+        stacked[i] = B(B(votes[i] + middle[i]) + below[i])
     centre, right, inner, enough = stacked[1:], stacked[2:], out.reshape(-1)[1:], np.uint8(needed)
     for i in range(size - 2):
-        inner[i] = 255 * (np.uint8(stacked[i] + centre[i] + right[i]) >= enough)
+        inner[i] = B(255) if B(B(stacked[i] + centre[i]) + right[i]) >= enough else B(0)
     for y in range(rows):
         first, last = y * columns, (y + 1) * columns - 1
         out[y, 0] = 255 * (2 * stacked[first] + stacked[first + 1] >= needed)
@@ -59,13 +62,13 @@ def smooth(picture: Bytes2, out: Bytes2) -> None:
     stacked = np.empty(size, np.uint16)
     middle, below, inside = flat[columns:], flat[2 * columns :], stacked[columns:]
     for i in range(size - 2 * columns):
-        inside[i] = flat[i] + 2 * middle[i] + below[i]
+        inside[i] = H(H(flat[i] + below[i]) + H(middle[i] + middle[i]))
     for x in range(columns):
         stacked[x] = 3 * picture[0, x] + picture[1, x]
         stacked[size - columns + x] = 3 * picture[rows - 1, x] + picture[rows - 2, x]
     centre, right, inner = stacked[1:], stacked[2:], out.reshape(-1)[1:]
     for i in range(size - 2):
-        inner[i] = np.uint16(stacked[i] + 2 * centre[i] + right[i] + 8) >> 4
+        inner[i] = B(H(H(H(stacked[i] + right[i]) + H(centre[i] + centre[i])) + H(8)) >> H(4))
     for y in range(rows):
         first, last = y * columns, (y + 1) * columns - 1
         out[y, 0] = (3 * stacked[first] + stacked[first + 1] + 8) >> 4

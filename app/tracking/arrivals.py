@@ -3,7 +3,7 @@
 import math
 
 from roomtrack.kernels.sharing import NOBODY
-from roomtrack.tracking.fragments import gather
+from roomtrack.tracking.fragments import TALLEST, gather
 from roomtrack.tracking.identities import Identities
 from roomtrack.tracking.motion import travel
 from roomtrack.tracking.pieces import Piece
@@ -15,7 +15,6 @@ FITTING, FROM_THE_BORDER, TOUCHING, FLAT, WRONG_SIZE = 0.5, 0.7, 1.5, 2.0, 4.0
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 TALL_S = 0.6
-START_S, AT_THE_START = 1.5, 1.5
 DIRECTNESS = 0.5
 FIRM_SHARE = 0.3
 REFIND_DISTANCE, REFIND_SIZES = 0.55, 1.0
@@ -64,17 +63,23 @@ def too_short(scene: Scene, track: Track) -> bool:
 
 
 def _is_limb(scene: Scene, track: Track) -> bool:
-    """Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow."""
     if track.twin_s or not scene.sizes.upright:
         return bool(track.twin_s)
+    return any(other.piece and other is not track and _is_limb_of(scene, track, other) for other in scene.tracks)
+
+
+def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
+    apart = abs(track.x - other.x) - (track.width + other.width) / 2
+    if apart < 0 and not other.established and (other.confirmed or other.area > track.area):
+        # Two parts of a newcomer, one above the other.
+        span = abs(track.y - other.y) + (track.height + other.height) / 2
+        is_above = abs(track.y - other.y) > 0.4 * (track.height + other.height)
+        if is_above and (scene.at_side(track.edges) or span < TALLEST * other.standing_height):
+            return True
+    # Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow.
     top = track.y - track.height / 2
-    return any(
-        other.piece
-        and track.height < 0.5 * other.height
-        and abs(track.x - other.x) < (track.width + other.width) / 2 + 0.25 * other.height
-        and other.y - 0.2 * other.height < top < other.y + 0.7 * other.height
-        for other in scene.tracks
-    )
+    low = other.y - 0.2 * other.height < top < other.y + 0.7 * other.height
+    return low and track.height < 0.5 * other.height and apart < 0.25 * other.height
 
 
 def _travel_needed(scene: Scene, track: Track) -> float:
@@ -89,8 +94,6 @@ def _travel_needed(scene: Scene, track: Track) -> float:
             needed *= FITTING
     if sizes.upright and slimness > (1.5 if expected else 3):
         needed *= FLAT
-    if track.born_at < START_S:
-        needed *= AT_THE_START
     if track.touching:
         needed *= TOUCHING
     if scene.at_border(track.origin) and track.born_at > 1:

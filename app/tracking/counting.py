@@ -10,12 +10,12 @@ SPLIT_S = 0.15
 SPLIT_FIRM = 0.2
 NECK, NECK_FROM_ABOVE = 0.65, 0.7
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
-NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.3
+NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.2
 LONE_GUESS = 1.0
 CAME_ALONE = 0.2
-HOLLOW = 0.35
+HOLLOW = 0.45
 OTHER_LOOKS = 0.15
-MERGE_S, MERGE_ESTABLISHED_S = 0.3, 3.0
+MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
 
 
 def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) -> Track | None:

@@ -53,13 +53,15 @@ def travel(scene: Scene, track: Track) -> float:
 
 
 def _meet(track: Track, sought: list[Track]) -> None:
-    edges = track.edges
+    edges, blob = track.edges, track.piece.blob if track.piece else -1
     for other in sought:
-        if other is track or not other.piece or not other.solid:
+        if other is track or not other.piece:
+            continue
+        if (other.piece.blob != blob and 2 * abs(track.x - other.x) >= track.width + other.width) or not other.solid:
             continue
         cover = share_inside(edges, other.edges)
         track.cover = max(track.cover, cover)
-        track.touching |= cover > OVERLAPPING or (track.piece is not None and track.piece.blob == other.piece.blob)
+        track.touching |= cover > OVERLAPPING or other.piece.blob == blob
         if cover > OVERLAPPING and track.confirmed and other.confirmed:
             for one, rival in (track, other), (other, track):
                 if rival not in one.rivals:

@@ -55,6 +55,6 @@ class Piece:
 
 
 def share_inside(inner: Edges, outer: Edges) -> float:
-    width = min(inner[2], outer[2]) - max(inner[0], outer[0])
-    height = min(inner[3], outer[3]) - max(inner[1], outer[1])
-    return width * height / ((inner[2] - inner[0]) * (inner[3] - inner[1])) if width > 0 and height > 0 else 0.0
+    left, top, right, bottom = inner
+    width, height = min(right, outer[2]) - max(left, outer[0]), min(bottom, outer[3]) - max(top, outer[1])
+    return width * height / ((right - left) * (bottom - top)) if width > 0 and height > 0 else 0.0

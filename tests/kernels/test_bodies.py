@@ -49,7 +49,7 @@ class Pair:
 def test_overlapping_bodies_are_placed_where_they_stand():
     pair = Pair()
     placing.place_bodies(pair.table, pair.shapes, pair.tables, pair.planes, levels(), pair.mask)
-    np.testing.assert_allclose(pair.table[:, :2], [[50, 48], [62, 38]], atol=1.5)
+    np.testing.assert_allclose(pair.table[:, :2], [[50, 48], [62, 38]], atol=20 / bodies.SHAPE_COLUMNS)
 
 
 def test_pixels_go_to_the_body_of_their_colour():
