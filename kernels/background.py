@@ -9,7 +9,7 @@ from roomtrack.kernels.planes import NEUTRAL
 from roomtrack.kernels.stillness import MOVING_TICKS, TICK_S
 
 F = np.float32
-PERSON, CANDIDATE = 255, 128
+CANDIDATE, PERSON, RESTING = 128, 254, 255
 """Who holds a pixel back from the background."""
 SETTLED, GHOST, OBJECT = 1, 2, 3
 """Gains that all mean "take the picture whole", and say why."""
@@ -69,7 +69,7 @@ def choose_gains(
         change = step if still[i] < MOVING_TICKS else F(-0.5) * step
         unrest[i] = min(max(unrest[i] + (F(0) if holder[i] else change), F(0)), F(2 * RESTLESS_AFTER_S))
         trusted = (restless if unrest[i] > F(RESTLESS_AFTER_S) else F(0)) if covered[i] else calm
-        weight[i] = F(0) if holder[i] == PERSON else trusted
+        weight[i] = F(0) if holder[i] >= PERSON else trusted
     for i in range(share.size):
         longer = min(seen[i] + (F(0) if covered[i] else F(HELD_SUPPORT) * step if holder[i] else step), F(_MOST_SUPPORT_S))
         seen[i] = F(0) if share[i] == F(SETTLED) else longer
@@ -84,7 +84,7 @@ def follow_objects(
     left, marked, full, step = timers_s.reshape(-1), objects.reshape(-1), F(linger_s), F(elapsed_s)
     recent = F(max(linger_s - _SET_DOWN_WITHIN_S, 0))
     for i in range(left.size):
-        timer = full if covered[i] & holder[i] == PERSON else max(left[i] - step, F(0))
+        timer = full if covered[i] & holder[i] >= PERSON else max(left[i] - step, F(0))
         kept = np.uint8(0) if (share[i] == F(GHOST)) | (timer == F(0)) else marked[i]
         marked[i] = np.uint8(255) if (share[i] == F(OBJECT)) & (timer > recent) else kept
         left[i], share[i] = timer, min(share[i], F(1))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats2, Floats3, Ints2
-from roomtrack.kernels.background import GHOST, OBJECT, PERSON, SETTLED
+from roomtrack.kernels.background import GHOST, OBJECT, PERSON, RESTING, SETTLED
 from roomtrack.kernels.blobs import BLOB, ROW, START, STOP
 from roomtrack.kernels.compiler import helper, kernel
 from roomtrack.kernels.stillness import TICK_S
@@ -60,8 +60,9 @@ def judge_blobs(
         length, middle = stop - start, (start + stop) // 2
         sums[blob, _AREA] += length
         sums[blob, _TICKS] += length * stillness[y, middle]
-        sums[blob, _HELD] += length * (held[y, middle] == PERSON)
-        sums[blob, _UNSUPPORTED] += length * (stillness[y, middle] * TICK_S * AGE_FACTOR > support_s[y, middle])
+        sums[blob, _HELD] += length * (held[y, middle] >= PERSON)
+        if held[y, middle] != RESTING and stillness[y, middle] * TICK_S * AGE_FACTOR > support_s[y, middle]:
+            sums[blob, _UNSUPPORTED] += length
         for side in range(2 + 2 * length):
             if side < 2:
                 x, dy, dx = start + side * (length - 1), 0, 2 * side - 1

@@ -9,7 +9,7 @@ from roomtrack.kernels.arrays import Bytes2, Bytes3, Doubles2, Ints2
 
 Holds = Doubles2
 """Where people are expected, a row each: left, top, right, bottom, level, id (0 for a candidate), and the velocity's
-x and y. The unit is the working pixel, and the level is `PERSON` or `CANDIDATE` of `kernels.background`."""
+x and y. The unit is the working pixel, and the level is one of those in `kernels.background`."""
 NO_HOLDS: Holds = np.zeros((0, 8))
 
 

@@ -70,12 +70,14 @@ def _is_limb(scene: Scene, track: Track) -> bool:
 
 def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
     apart = abs(track.x - other.x) - (track.width + other.width) / 2
-    if apart < 0 and not other.established and (other.confirmed or other.area > track.area):
-        # Two parts of a newcomer, one above the other.
-        span = abs(track.y - other.y) + (track.height + other.height) / 2
-        is_above = abs(track.y - other.y) > 0.4 * (track.height + other.height)
-        if is_above and (scene.at_side(track.edges) or span < TALLEST * other.standing_height):
-            return True
+    span = abs(track.y - other.y) + (track.height + other.height) / 2
+    # The hand and the foot of someone coming in.
+    if apart < 0 and scene.at_side(track.edges) and not other.established and span > 0.9 * (track.height + other.height):
+        return other.confirmed or other.area > track.area
+    # What is missing from someone whose clothes match the room.
+    whole = other.standing_height
+    if other.confirmed and other.shrunken and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
+        return True
     # Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow.
     top = track.y - track.height / 2
     low = other.y - 0.2 * other.height < top < other.y + 0.7 * other.height

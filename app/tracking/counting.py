@@ -1,5 +1,7 @@
 """One track for each person: split a track that holds two, and merge two that hold one."""
 
+import math
+
 from roomtrack.kernels.outlines import find_neck
 from roomtrack.tracking.fragments import TALLEST, stacked
 from roomtrack.tracking.pieces import Piece
@@ -14,6 +16,7 @@ NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.2
 LONE_GUESS = 1.0
 CAME_ALONE = 0.2
 HOLLOW = 0.45
+ISOLATED_S = 0.2
 OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
 
@@ -71,10 +74,14 @@ def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
     """Each track that has been only a part of another for long enough, with that other."""
     seen = [(track, track.piece) for track in scene.tracks if track.piece]
     hosts: dict[Track, Track] = {}
+    neighbours: set[Track] = set()
     for index, (first, first_piece) in enumerate(seen):
         for second, second_piece in seen[:index]:
-            near_x = abs(first.x - second.x) <= (first.width + second.width) / 2 + 1
-            if near_x and abs(first.y - second.y) <= 0.7 * (first.height + second.height):
+            gap = abs(first.x - second.x) - (first.width + second.width) / 2
+            if gap > 0.1 * (first.standing_height + second.standing_height):
+                continue
+            neighbours |= {first, second}
+            if gap <= 1 and abs(first.y - second.y) <= 0.7 * (first.height + second.height):
                 if _standing(first) < _standing(second):
                     if _is_part(scene, first, first_piece, second, second_piece):
                         hosts[first] = second
@@ -83,8 +90,9 @@ def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
     twins = []
     for track, _ in seen:
         host = hosts.get(track)
+        track.isolated_s += scene.elapsed_s * (track not in neighbours)
         track.twin_s = track.twin_s + scene.elapsed_s if host else max(track.twin_s - scene.elapsed_s, 0.0)
-        if host and track.twin_s > _patience_s(track) and (host.walking or not track.established):
+        if host and track.twin_s > _patience_s(track, host):
             twins.append((track, host))
     return twins
 
@@ -99,8 +107,12 @@ def absorb(scene: Scene, host: Track, twin: Track) -> None:
             host.identity.id, twin.identity.id = twin.identity.id, host.identity.id
 
 
-def _patience_s(track: Track) -> float:
-    return MERGE_ESTABLISHED_S if track.established else MERGE_S if track.confirmed else 0.0
+def _patience_s(track: Track, host: Track) -> float:
+    """Two who have been seen well apart are two people, even while one hides the other."""
+    younger = max(track, host, key=lambda one: one.born_at)
+    if track.established and younger.isolated_s > ISOLATED_S:
+        return MERGE_ESTABLISHED_S if host.walking else math.inf
+    return 3 * MERGE_S if track.established else MERGE_S if track.confirmed else 0.0
 
 
 def _standing(track: Track) -> tuple[bool, bool, float, float]:
@@ -118,7 +130,7 @@ def _unlike(first: Track, second: Track) -> bool:
 def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
     if part.blob != body.blob and not stacked(scene, part, body):
         return False
-    if greater.established and not lesser.established and part.area > 0.9 * greater.area:
+    if greater.established and not lesser.established and part.area > 0.9 * greater.area and not greater.shrunken:
         return False
     tallest = max(part.height, body.height)
     level = abs(part.top - body.top) < 0.3 * tallest and min(part.height, body.height) > 0.4 * tallest

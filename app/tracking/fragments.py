@@ -1,6 +1,6 @@
 """Putting together someone who is seen in several blobs (thesis 8.2.3)."""
 
-from roomtrack.tracking.pieces import Piece, share_inside
+from roomtrack.tracking.pieces import Edges, Piece, share_inside
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
@@ -24,8 +24,8 @@ def stacked(scene: Scene, first: Piece, second: Piece, known_height: float = 0.0
 def assemble(scene: Scene, track: Track, parts: list[Piece], free: list[Piece]) -> Piece | None:
     """Join those of `parts` that make one body, and add the rest to `free`. None if too little is left."""
     if len(parts) > 1:
-        edges = track.edges
-        parts.sort(key=lambda part: -(0.3 * part.area + part.moving) * (0.2 + share_inside(part.edges, edges)))
+        edges, tallest = track.edges, max(part.height for part in parts)
+        parts.sort(key=lambda part: -_claim_to_be_body(part, edges, tallest))
     body = parts[0]
     for part in parts[1:]:
         if _belongs(scene, track, body, part):
@@ -33,6 +33,12 @@ def assemble(scene: Scene, track: Track, parts: list[Piece], free: list[Piece]) 
         else:
             free.append(part)
     return body if body.area >= max(0.3 * scene.min_area, 0.06 * track.area) else None
+
+
+def _claim_to_be_body(part: Piece, predicted: Edges, tallest: int) -> float:
+    """Movement tells a person from the chair that they leave, but must not hand them to a passing cat."""
+    moving = part.moving if part.height > 0.6 * tallest else 0
+    return (0.3 * part.area + moving) * (0.2 + share_inside(part.edges, predicted)) * part.height
 
 
 def _belongs(scene: Scene, track: Track, body: Piece, part: Piece) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from roomtrack.drivers.frame import Size
-from roomtrack.kernels.background import CANDIDATE, PERSON
+from roomtrack.kernels.background import CANDIDATE, PERSON, RESTING
 from roomtrack.model import Box, Person, PersonState, Rejection
 from roomtrack.segmentation.foreground import NO_HOLDS, Holds
 from roomtrack.tracking.arrivals import too_short
@@ -44,7 +44,7 @@ def list_holds(scene: Scene) -> Holds:
             left, top, right, bottom = track.edges
             margin, ahead = 1 + HOLD_MARGIN * track.size, 2 * track.velocity_x * scene.elapsed_s
             grown = left - margin + min(ahead, 0), top - margin, right + margin + max(ahead, 0), bottom + margin
-            level = PERSON if track.confirmed else CANDIDATE
+            level = RESTING if track.proven and not track.walking else PERSON if track.confirmed else CANDIDATE
             rows.append((*grown, level, track.identity.id, track.velocity_x, track.velocity_y))
     return np.array(rows, np.float64) if rows else NO_HOLDS
 

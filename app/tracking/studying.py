@@ -28,7 +28,7 @@ def study(scene: Scene, track: Track, piece: Piece) -> float:
     if not track.touching or (track.cover < most_cover and track.visibility > 0.75):
         blend(scene.shapes[track.slot], track.sample.shape, share_of(since_s, SHAPE_S))
         _learn_appearance(scene, track, since_s)
-    if track.walking and not track.touching and not scene.at_border(track.edges):
+    if track.walking and (not track.touching or (track.entered and track.cover < 0.4)) and not scene.at_border(track.edges):
         _learn_sizes(scene, track, piece, since_s)
     return since_s
 
@@ -49,5 +49,5 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
 def _learn_sizes(scene: Scene, track: Track, piece: Piece, since_s: float) -> None:
     if track.firmness > VOTE_FIRM and track.hits > 5 and scene.now > 2 and travel(scene, track) > 0.3:
         scene.sizes.vote_on_posture(scene.slimness(track.width, track.height), since_s)
-    if track.proven and track.alone_s > 0.2 and not track.double_s and track.visibility > 0.8:
+    if track.proven and not track.touching and track.alone_s > 0.2 and not track.double_s and track.visibility > 0.8:
         scene.sizes.learn(piece.bottom, piece.width, piece.height, piece.area, since_s)

@@ -72,6 +72,8 @@ class Track:
     """The length of its recent steps, whatever their direction."""
     alone_s: float = 0.0
     """Time seen confirmed, moving, clear of others and shaped like one person."""
+    isolated_s: float = 0.0
+    """Time with nobody else anywhere near."""
     apart_s: float = 0.0
     apart_at: float = -math.inf
     mixed_at: float = -math.inf
@@ -107,6 +109,10 @@ class Track:
     @property
     def established(self) -> bool:
         return self.alone_s > ESTABLISHED_S
+
+    @property
+    def shrunken(self) -> bool:
+        return self.height < 0.7 * self.standing_height
 
     @property
     def solid(self) -> bool:
