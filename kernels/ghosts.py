@@ -10,7 +10,7 @@ from roomtrack.kernels.stillness import TICK_S
 
 F = np.float32
 # How far, from -1 to 1, a blob's outline must favour the background over the picture for it to be a ghost.
-BAR, BAR_WHERE_HELD = 0.3, 0.6
+BAR, BAR_WHERE_HELD, BAR_WHERE_RESTING = 0.3, 0.45, 0.6
 YOUNG_BAR, YOUNG_BAR_WHERE_HELD = 0.05, 0.15
 OBJECT_BAR = -0.3
 FAINT_OUTLINE = 30
@@ -19,7 +19,7 @@ NO_OUTLINE, SHAPELESS_S = 6.0, 1.0
 AGE_FACTOR = 1.5
 GHOST_SUPPORT_S = 0.5
 _SMALLEST_OBJECT = 0.001
-_FAVOUR, _WEIGHT, _AREA, _HELD, _UNSUPPORTED, _EDGE, _TICKS = range(7)
+_FAVOUR, _WEIGHT, _AREA, _BAR, _EDGE, _TICKS = range(6)
 
 
 @helper
@@ -33,6 +33,15 @@ def _outline(planes: Bytes3, background: Floats3, y: int, x: int, dy: int, dx: i
         in_picture += abs(F(planes[plane, in_y, in_x]) - F(planes[plane, out_y, out_x]))
         in_background += abs(background[plane, in_y, in_x] - background[plane, out_y, out_x])
     return in_picture, in_background
+
+
+@helper
+def _bar(holder: int, still_s: float, support_s: float) -> float:
+    if holder == RESTING:
+        return BAR_WHERE_RESTING
+    if still_s * AGE_FACTOR > support_s:
+        return YOUNG_BAR_WHERE_HELD if holder == PERSON else YOUNG_BAR
+    return BAR_WHERE_HELD if holder == PERSON else BAR
 
 
 @kernel
@@ -54,15 +63,13 @@ def judge_blobs(
     picture has stood for longer than the background was ever seen, as it does at start-up.
     """
     rows, columns = mask.shape
-    sums = np.zeros((blobs, 7), np.float32)
+    sums = np.zeros((blobs, 6), np.float32)
     for run in range(len(runs)):
         y, start, stop, blob = runs[run, ROW], runs[run, START], runs[run, STOP], runs[run, BLOB]
         length, middle = stop - start, (start + stop) // 2
         sums[blob, _AREA] += length
         sums[blob, _TICKS] += length * stillness[y, middle]
-        sums[blob, _HELD] += length * (held[y, middle] >= PERSON)
-        if held[y, middle] != RESTING and stillness[y, middle] * TICK_S * AGE_FACTOR > support_s[y, middle]:
-            sums[blob, _UNSUPPORTED] += length
+        sums[blob, _BAR] += length * _bar(held[y, middle], stillness[y, middle] * TICK_S, support_s[y, middle])
         for side in range(2 + 2 * length):
             if side < 2:
                 x, dy, dx = start + side * (length - 1), 0, 2 * side - 1
@@ -76,8 +83,7 @@ def judge_blobs(
     for run in range(len(runs)):
         y, blob = runs[run, ROW], runs[run, BLOB]
         favour, weight, area = sums[blob, _FAVOUR], sums[blob, _WEIGHT], sums[blob, _AREA]
-        is_held, young = 2 * sums[blob, _HELD] > area, sums[blob, _UNSUPPORTED] / area
-        bar = (BAR_WHERE_HELD if is_held else BAR) * (1 - young) + (YOUNG_BAR_WHERE_HELD if is_held else YOUNG_BAR) * young
+        bar = sums[blob, _BAR] / area
         is_ghost = favour > bar * (weight + 0.7 * np.sqrt(area)) + 1
         is_ghost |= sums[blob, _EDGE] < -20 and sums[blob, _TICKS] * TICK_S > SHAPELESS_S * area
         is_object = favour < OBJECT_BAR * weight - 2 and area > _SMALLEST_OBJECT * mask.size

@@ -16,6 +16,8 @@ from roomtrack.tracking.pieces import Edges
 BIN_COLOURS: Floats2 = np.indices((LEVELS,) * 3, np.float32).reshape(3, BINS)
 """Where each bin lies on the palette's three axes."""
 _USUAL_BRIGHTNESS = 120
+LEVELS_PER_ROOT, DARKEST_ROOT = 0.62, 3.5
+DULL = 5.0
 
 
 class Palette:
@@ -31,8 +33,8 @@ class Palette:
         self._brightness = brightness
         gain, values = _USUAL_BRIGHTNESS / (brightness + BLACK_OFFSET), np.arange(256.0)
         # Bins are finest among the dark and dull colours that most clothes have.
-        lightness = 0.52 * np.sqrt((values + BLACK_OFFSET) * gain) - 1.6
-        colour = 3.5 + 1.35 * np.arcsinh((values - NEUTRAL) * min(gain, 2) / 6)
+        lightness = LEVELS_PER_ROOT * (np.sqrt((values + BLACK_OFFSET) * gain) - DARKEST_ROOT)
+        colour = 3.5 + 1.35 * np.arcsinh((values - NEUTRAL) * min(gain, 2) / DULL)
         self.levels[:] = np.clip([lightness, colour, colour], 0, LEVELS - 1.001)
 
 

@@ -76,7 +76,8 @@ def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
         return other.confirmed or other.area > track.area
     # What is missing from someone whose clothes match the room.
     whole = other.standing_height
-    if other.confirmed and other.shrunken and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
+    partial = other.shrunken or (other.visibility < 0.6 and not other.touching)
+    if other.confirmed and partial and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
         return True
     # Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow.
     top = track.y - track.height / 2

@@ -17,6 +17,8 @@ LONE_GUESS = 1.0
 CAME_ALONE = 0.2
 HOLLOW = 0.45
 ISOLATED_S = 0.2
+PASSING_SIZES_PER_S = 0.4
+SETTLING_S = 1.0
 OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
 
@@ -24,6 +26,8 @@ MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
 def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) -> Track | None:
     """The second person's track, once `track` has looked like two for long enough."""
     halves = None
+    if scene.now - scene.relearnt_at < SETTLING_S:
+        return None
     if piece.area > 3 * scene.min_area and scene.now - track.moved_at < 0.5 and track.visibility > 0.7 and track.firmness > SPLIT_FIRM:
         halves = _halves(scene, piece)
     track.double_s = track.double_s + since_s if halves else 0.0
@@ -130,8 +134,13 @@ def _unlike(first: Track, second: Track) -> bool:
 def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
     if part.blob != body.blob and not stacked(scene, part, body):
         return False
-    if greater.established and not lesser.established and part.area > 0.9 * greater.area and not greater.shrunken:
-        return False
+    if greater.established and not lesser.established:
+        fits = greater.shrunken and part.union_size(body)[1] < TALLEST * greater.standing_height
+        if part.area > 0.9 * greater.area and not fits:
+            return False
+        slip = math.hypot(lesser.velocity_x - greater.velocity_x, lesser.velocity_y - greater.velocity_y)
+        if lesser.solid and lesser.entered and slip > PASSING_SIZES_PER_S * greater.size:
+            return False
     tallest = max(part.height, body.height)
     level = abs(part.top - body.top) < 0.3 * tallest and min(part.height, body.height) > 0.4 * tallest
     if level and lesser.solid and lesser.entered and scene.now - lesser.apart_at < 1.5:

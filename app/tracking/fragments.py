@@ -46,7 +46,8 @@ def _belongs(scene: Scene, track: Track, body: Piece, part: Piece) -> bool:
     corner_of_another = inside < 0.7 and part.area < 0.4 * scene.blob_areas[part.blob]
     speck = inside < 0.5 and part.area < 0.06 * body.area
     left_behind = inside < 0.9 and track.walking and part.moving < 0.1 * part.area
-    if corner_of_another or speck or left_behind:
+    passing_by = inside < 0.5 and body.moving < 0.1 * body.area and track.established
+    if corner_of_another or speck or left_behind or passing_by:
         return False
     if stacked(scene, body, part, track.height):
         return True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from roomtrack.tracking.locating import COAST_S
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Identity, Track
+from roomtrack.tracking.track import ESTABLISHED_S, Identity, Track
 
 MOST_REMEMBERED = 32
 PROVISIONAL_S = 2.0
@@ -60,6 +60,7 @@ class Identities:
         self._absent.remove(best)
         scene.assign(track, best.identity)
         track.provisional_until = 0.0
+        track.alone_s = max(track.alone_s, ESTABLISHED_S)
         return True
 
     def _check_for_usurper(self, scene: Scene, track: Track) -> None:

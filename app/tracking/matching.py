@@ -8,9 +8,11 @@ from scipy.optimize import linear_sum_assignment
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Track
+from roomtrack.tracking.track import Identity, Track
 
-SWAP_MARGIN = 0.12
+SWAP_MARGIN = 0.08
+COURSE_WEIGHT, COURSE_S = 0.15, 1.5
+DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 
 Distances = dict[int, list[float]]
 """From each body that can be seen, by its row, to every identity."""
@@ -35,11 +37,24 @@ class LooksMatcher:
             return
         group = [track, *track.rivals]
         distances = {
-            row: [other.identity.appearance.distance(sample) for other in group]
+            row: [_distance(scene, other.identity, group[row], sample) for other in group]
             for row, sample in sample_visible(scene, group).items()
         }
         if reassign(scene, group, distances, SWAP_MARGIN) and has_been_apart(scene, track):
             track.rivals.clear()
+
+
+def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> float:
+    """Looks decide. Between those who look alike, people keep their height and depth, and for a while their way."""
+    distance = identity.appearance.distance(sample)
+    if identity.course:
+        then, x, y, height, velocity_x, velocity_y = identity.course
+        since_s = scene.now - then
+        off_course = abs(body.x - x - velocity_x * since_s) / height
+        off_depth = (abs(body.y - y - velocity_y * min(since_s, 1)) + abs(body.height - height)) / height
+        distance += COURSE_WEIGHT * min(2 * off_course, 1) / (1 + (since_s / COURSE_S) ** 4)
+        distance += DEPTH_WEIGHT * min(4 * off_depth, 1) / (1 + since_s / DEPTH_S)
+    return distance
 
 
 def is_clear(track: Track) -> bool:

@@ -19,6 +19,8 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+COVERED_INERTIA = 0.5
+GROUP_S = 0.3
 FROM_ABOVE_S = 0.4
 VIS_POWER = 1.0
 ENTERING = 1.7
@@ -33,7 +35,8 @@ def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
     if track.touching and (piece or track.cover > 0.5):
         if piece:
             _correct_in_crowd(scene, track, piece)
-        share = share_of(elapsed_s, CROWDED_VELOCITY_S)
+            _keep_within_group(scene, track, piece, sought)
+        share = share_of(elapsed_s, CROWDED_VELOCITY_S) * (1 - COVERED_INERTIA * track.cover)
     elif piece:
         _correct_alone(scene, track, piece)
         share = max(share_of(elapsed_s, VELOCITY_S) * track.visibility**VIS_POWER, 1 / track.hits)
@@ -110,6 +113,16 @@ def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
     track.area += share_of(elapsed_s, CUT_OFF_SIZE_S) * (whole - track.area)
 
 
+def _keep_within_group(scene: Scene, track: Track, piece: Piece, sought: list[Track]) -> None:
+    """However little shows of someone, they are no taller than the blob that they are in."""
+    if track.visibility < CUT_OFF:
+        group = [other.piece for other in sought if other.piece and other.piece.blob == piece.blob]
+        height = max(part.bottom for part in group) - min(part.top for part in group)
+        if height < track.height:
+            shrink = 1 + share_of(scene.elapsed_s, GROUP_S) * (height / track.height - 1)
+            track.width, track.height = track.width * shrink, track.height * shrink
+
+
 def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
     now, elapsed_s = scene.now, scene.elapsed_s
     track.hits += 1
@@ -122,6 +135,8 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
         track.apart_at = now
     if scene.at_side(piece.edges):
         track.at_side_at = now
+    if not track.cover:
+        track.identity.course = now, track.x, track.y, track.height, track.velocity_x, track.velocity_y
     lively = piece.moving > LIVELY_SHARE * piece.area
     track.walking = lively and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
     before, track.centroid = track.centroid, (piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area)

@@ -20,6 +20,8 @@ class Identity:
     """0 until the track is confirmed."""
     studied_s: float = 0.0
     """How much footage the appearance was learnt from."""
+    course: tuple[float, float, float, float, float, float] | None = None
+    """The time, centre, height and velocity when they were last clear of everyone."""
 
 
 @dataclass(slots=True, eq=False)
@@ -108,7 +110,7 @@ class Track:
 
     @property
     def established(self) -> bool:
-        return self.alone_s > ESTABLISHED_S
+        return self.alone_s >= ESTABLISHED_S
 
     @property
     def shrunken(self) -> bool:
