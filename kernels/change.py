@@ -67,7 +67,7 @@ def adapt_thresholds(
             spread[i] += (F(0) if covered[i] | holder[i] else share) * (error * error + F(0.01) - spread[i])
     for i in range(grown.size):
         longer = min(grown[i] * faster, F(MOST_GROWTH)) if covered[i] else F(1)
-        grown[i] = F(1) if holder[i] == PERSON else longer
+        grown[i] = F(1) if holder[i] >= PERSON else longer
 
 
 @kernel

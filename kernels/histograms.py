@@ -7,6 +7,8 @@ from roomtrack.kernels.bodies import BANDS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
 from roomtrack.kernels.compiler import kernel
 
 F = np.float32
+SURE_DISTANCE = 60.0
+"""Pixels nearer the background than this may be background, and count for less."""
 HEAD_WEIGHT, FEET_WEIGHT = 0.5, 0.5
 
 
@@ -19,6 +21,7 @@ def sample_body(
     right: float,
     bottom: float,
     planes: Bytes3,
+    distance: Bytes2,
     levels: Floats2,
     shape: Floats2,
     histogram: Floats2,
@@ -39,11 +42,13 @@ def sample_body(
                     continue
                 shape[row, column] += 0.5
                 a, b, c = levels[0, planes[0, y, x]], levels[1, planes[1, y, x]], levels[2, planes[2, y, x]]
+                sureness = min(F(distance[y, x]) / F(SURE_DISTANCE), F(1))
                 corner = (int(a) * LEVELS + int(b)) * LEVELS + int(c)
                 a, b, c = a - F(int(a)), b - F(int(b)), c - F(int(c))
                 for i in range(2):
                     for j in range(2):
-                        weight, at = (a if i else F(1) - a) * (b if j else F(1) - b), corner + (i * LEVELS + j) * LEVELS
+                        weight = sureness * (a if i else F(1) - a) * (b if j else F(1) - b)
+                        at = corner + (i * LEVELS + j) * LEVELS
                         band[at] += weight * (F(1) - c)
                         band[at + 1] += weight * c
     for band_index in range(BANDS):

@@ -5,6 +5,7 @@ import numpy as np
 from roomtrack.kernels.arrays import Bytes3
 from roomtrack.kernels.compiler import helper, kernel
 
+H = np.uint16
 NEUTRAL = 128
 
 
@@ -20,6 +21,7 @@ def split_ycbcr(image: Bytes3, planes: Bytes3) -> None:
     light, blueness, redness = planes[0].reshape(-1), planes[1].reshape(-1), planes[2].reshape(-1)
     for i in range(light.size):
         blue, green, red = flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]
-        light[i] = np.uint16(29 * blue + 150 * green + 77 * red + 128) >> 8
-        blueness[i] = np.uint16(128 * blue - 85 * green - 43 * red + 32895) >> 8
-        redness[i] = np.uint16(128 * red - 107 * green - 21 * blue + 32895) >> 8
+        # Each step is narrowed, or numba would work in 64 bits.
+        light[i] = H(H(H(29 * blue) + H(150 * green)) + H(H(77 * red) + 128)) >> H(8)
+        blueness[i] = H(H(H(128 * blue) + 32895) - H(H(85 * green) + H(43 * red))) >> H(8)
+        redness[i] = H(H(H(128 * red) + 32895) - H(H(107 * green) + H(21 * blue))) >> H(8)

@@ -80,7 +80,7 @@ def share_pixels(
                 still = stillness[y, U(x)]
                 if still > stale:
                     continue
-                if x < inner or x > outer:
+                if x < inner or x > outer or (not in_rows and bodies[body, STALE] == 255):
                     if still >= MOVING_TICKS and abs(x - centre) > half + _STILL_REACH:
                         continue
                     colour, familiar = colour_bin(planes, levels, y, U(x)), F(0)

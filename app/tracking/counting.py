@@ -13,7 +13,7 @@ SPLIT_FIRM = 0.2
 NECK, NECK_FROM_ABOVE = 0.65, 0.7
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
 NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.2
-LONE_GUESS = 1.0
+NECK_UNSIZED = 0.6
 CAME_ALONE = 0.2
 HOLLOW = 0.45
 ISOLATED_S = 0.2
@@ -64,12 +64,13 @@ def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
             return None
     else:
         length = max(slimness, 1 / slimness)
-        if (people or LONE_GUESS) <= 1.3 and length <= 2:
+        if people and people <= 1.3 and length <= 2:
             return None
-        at, thickness, _ = find_neck(scene.owners, piece.owner, *piece.edges, slimness < 1)
-        if thickness >= NECK_FROM_ABOVE + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
+        ways = [slimness < 1] if length > 1.5 else [False, True]
+        thickness, at, sideways = min((*find_neck(scene.owners, piece.owner, *piece.edges, way)[1::-1], way) for way in ways)
+        if thickness >= (NECK_FROM_ABOVE if people else NECK_UNSIZED) + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
             return None
-        if slimness < 1:
+        if sideways:
             return piece.half(left, top, right, at), piece.half(left, at, right, bottom)
     return piece.half(left, top, at, bottom), piece.half(at, top, right, bottom)
 

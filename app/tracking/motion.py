@@ -14,7 +14,7 @@ AREA_S = 0.2
 EDGE_PULL = 0.35
 OVERLAPPING = 0.3
 CUT_OFF = 0.65
-LIVELY_SHARE = 0.35
+LIVELY_SHARE, SETTING_OFF = 0.35, 0.55
 WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
@@ -135,10 +135,12 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
         track.apart_at = now
     if scene.at_side(piece.edges):
         track.at_side_at = now
-    if not track.cover:
+    if not track.cover and not track.rivals:
         track.identity.course = now, track.x, track.y, track.height, track.velocity_x, track.velocity_y
     lively = piece.moving > LIVELY_SHARE * piece.area
-    track.walking = lively and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
+    # At rest, it takes more than a cat brushing past to set someone walking.
+    astir = lively and (now - track.walked_at < 0.5 or not track.proven or piece.moving > SETTING_OFF * piece.area)
+    track.walking = astir and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
     before, track.centroid = track.centroid, (piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area)
     if not lively:
         return

@@ -10,6 +10,9 @@ from roomtrack.tracking.pieces import Edges, Piece
 ESTABLISHED_S = 0.5
 DISTINCT_S = 0.2
 
+Course = tuple[float, float, float, float, float, float]
+"""A time, and the centre, height and velocity then."""
+
 
 @dataclass(slots=True, eq=False)
 class Identity:
@@ -20,8 +23,8 @@ class Identity:
     """0 until the track is confirmed."""
     studied_s: float = 0.0
     """How much footage the appearance was learnt from."""
-    course: tuple[float, float, float, float, float, float] | None = None
-    """The time, centre, height and velocity when they were last clear of everyone."""
+    course: Course | None = None
+    """From when they were last clear of everyone."""
 
 
 @dataclass(slots=True, eq=False)
@@ -119,7 +122,7 @@ class Track:
     @property
     def solid(self) -> bool:
         """Worth making way for: a person, or a candidate that has been clearly seen apart from everyone."""
-        return self.confirmed or (self.entered and self.apart_s > DISTINCT_S and self.firmness > 0.3)
+        return self.confirmed or (self.entered and self.apart_s > DISTINCT_S and self.firmness > 0.3 - 0.2 * self.apart_s)
 
     def fit(self, piece: Piece) -> None:
         self.piece, self.area = piece, piece.area

@@ -20,7 +20,7 @@ def levels():
 def sample(owners, owner, edges, planes):
     shape = np.empty((bodies.SHAPE_ROWS, bodies.SHAPE_COLUMNS), np.float32)
     histogram = np.empty((bodies.BANDS, bodies.BINS), np.float32)
-    histograms.sample_body(owners, owner, *edges, planes, levels(), shape, histogram)
+    histograms.sample_body(owners, owner, *edges, planes, np.full(SHAPE, 255, np.uint8), levels(), shape, histogram)
     return shape, histogram
 
 
