@@ -71,7 +71,9 @@ def choose_gains(
         trusted = (restless if unrest[i] > F(RESTLESS_AFTER_S) else F(0)) if covered[i] else calm
         weight[i] = F(0) if holder[i] >= PERSON else trusted
     for i in range(share.size):
-        longer = min(seen[i] + (F(0) if covered[i] else F(HELD_SUPPORT) * step if holder[i] else step), F(_MOST_SUPPORT_S))
+        longer = min(
+            seen[i] + (F(0) if covered[i] else F(HELD_SUPPORT) * step if holder[i] else step), F(_MOST_SUPPORT_S)
+        )
         seen[i] = F(0) if share[i] == F(SETTLED) else longer
 
 

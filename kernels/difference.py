@@ -88,7 +88,9 @@ def favour_outlines(relief: Bytes2, distance: Bytes2) -> None:
         across = np.uint8(max(left[i], right[i]) - min(left[i], right[i]))
         down = np.uint8(max(flat[i], below[i]) - min(flat[i], below[i]))
         size = np.uint8(max(here[i], neutral) - min(here[i], neutral))
-        edge = np.uint16(np.uint16(min(max(across, down), size) * np.uint16(OUTLINE_WEIGHT)) // np.uint16(SLOPE_AT_THRESHOLD))
+        edge = np.uint16(
+            np.uint16(min(max(across, down), size) * np.uint16(OUTLINE_WEIGHT)) // np.uint16(SLOPE_AT_THRESHOLD)
+        )
         out[i] = max(out[i], np.uint8(min(edge, np.uint16(255))) & allowed[i])
 
 

@@ -66,7 +66,10 @@ def _map_gains(
             continue
         slot, behind = U(bodies[other, SLOT]), F(1 - in_front(bodies, body, other))
         per_x, per_y = F(SHAPE_COLUMNS / bodies[other, WIDTH]), F(SHAPE_ROWS / bodies[other, HEIGHT])
-        from_x, from_y = F(bodies[other, X] - 0.5 - bodies[other, WIDTH] / 2), F(bodies[other, Y] - 0.5 - bodies[other, HEIGHT] / 2)
+        from_x, from_y = (
+            F(bodies[other, X] - 0.5 - bodies[other, WIDTH] / 2),
+            F(bodies[other, Y] - 0.5 - bodies[other, HEIGHT] / 2),
+        )
         for i in range(count):
             down = (F(cells[2, i]) - from_y) * per_y
             cover = cover_of(shapes, slot, down, (F(cells[3, i]) - from_x) * per_x)

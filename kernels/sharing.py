@@ -133,7 +133,10 @@ def measure_pieces(
                 pieces[piece, FIRM] += firm
                 pieces[piece, SUM_X] += length * (start + stop - 1) // 2
                 pieces[piece, SUM_Y] += length * runs[run, ROW]
-                pieces[piece, LEFT], pieces[piece, RIGHT] = min(pieces[piece, LEFT], start), max(pieces[piece, RIGHT], stop)
+                pieces[piece, LEFT], pieces[piece, RIGHT] = (
+                    min(pieces[piece, LEFT], start),
+                    max(pieces[piece, RIGHT], stop),
+                )
                 pieces[piece, BOTTOM] = runs[run, ROW] + 1
             start = stop
     return count

@@ -53,7 +53,9 @@ class Sample:
 
 def take_sample(foreground: Foreground, owners: Bytes2, owner: int, edges: Edges, palette: Palette) -> Sample:
     shape, histogram = np.empty((SHAPE_ROWS, SHAPE_COLUMNS), np.float32), np.empty((BANDS, BINS), np.float32)
-    histograms.sample_body(owners, owner, *edges, foreground.planes, foreground.distance, palette.levels, shape, histogram)
+    histograms.sample_body(
+        owners, owner, *edges, foreground.planes, foreground.distance, palette.levels, shape, histogram
+    )
     return Sample(foreground, owners, owner, edges, palette, shape, histogram)
 
 

@@ -15,6 +15,7 @@ FITTING, FROM_THE_BORDER, TOUCHING, FLAT, WRONG_SIZE = 0.5, 0.7, 1.5, 2.0, 4.0
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 TALL_S = 0.6
+SLIVER = 2.0
 DIRECTNESS = 0.5
 FIRM_SHARE = 0.3
 REFIND_DISTANCE, REFIND_SIZES = 0.55, 1.0
@@ -72,12 +73,25 @@ def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
     apart = abs(track.x - other.x) - (track.width + other.width) / 2
     span = abs(track.y - other.y) + (track.height + other.height) / 2
     # The hand and the foot of someone coming in.
-    if apart < 0 and scene.at_side(track.edges) and not other.established and span > 0.9 * (track.height + other.height):
+    if (
+        apart < 0
+        and scene.at_side(track.edges)
+        and not other.established
+        and span > 0.9 * (track.height + other.height)
+    ):
         return other.confirmed or other.area > track.area
     # What is missing from someone whose clothes match the room.
     whole = other.standing_height
     partial = other.shrunken or (other.visibility < 0.6 and not other.touching)
     if other.confirmed and partial and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
+        return True
+    # A sliver of someone who is only starting to show.
+    if (
+        not other.established
+        and other.area > SLIVER * track.area
+        and apart < 0.15 * other.height
+        and span < 1.2 * other.height
+    ):
         return True
     # Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow.
     top = track.y - track.height / 2
@@ -117,7 +131,9 @@ def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
         unseen_s = scene.now - lost.seen_at
         if not lost.confirmed or track.area <= 0.2 * lost.area or not (unseen_s or lost.cover > 0.6):
             continue
-        distance = math.hypot(track.x - lost.x, track.y - lost.y) / (max(lost.size, track.size) * (REFIND_SIZES + min(unseen_s, 3)))
+        distance = math.hypot(track.x - lost.x, track.y - lost.y) / (
+            max(lost.size, track.size) * (REFIND_SIZES + min(unseen_s, 3))
+        )
         obvious = distance < 0.6 and unseen_s < 2 and track.area > 0.4 * lost.area
         if distance < 1 and (travelled or obvious):
             unlikeness = lost.identity.appearance.distance(track.sample)

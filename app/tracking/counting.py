@@ -28,7 +28,12 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     halves = None
     if scene.now - scene.relearnt_at < SETTLING_S:
         return None
-    if piece.area > 3 * scene.min_area and scene.now - track.moved_at < 0.5 and track.visibility > 0.7 and track.firmness > SPLIT_FIRM:
+    if (
+        piece.area > 3 * scene.min_area
+        and scene.now - track.moved_at < 0.5
+        and track.visibility > 0.7
+        and track.firmness > SPLIT_FIRM
+    ):
         halves = _halves(scene, piece)
     track.double_s = track.double_s + since_s if halves else 0.0
     if not halves or track.double_s <= SPLIT_S or not scene.has_room:
@@ -67,7 +72,9 @@ def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
         if people and people <= 1.3 and length <= 2:
             return None
         ways = [slimness < 1] if length > 1.5 else [False, True]
-        thickness, at, sideways = min((*find_neck(scene.owners, piece.owner, *piece.edges, way)[1::-1], way) for way in ways)
+        thickness, at, sideways = min(
+            (*find_neck(scene.owners, piece.owner, *piece.edges, way)[1::-1], way) for way in ways
+        )
         if thickness >= (NECK_FROM_ABOVE if people else NECK_UNSIZED) + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
             return None
         if sideways:
@@ -108,8 +115,6 @@ def absorb(scene: Scene, host: Track, twin: Track) -> None:
     if twin.confirmed or not host.established or stacked(scene, host.piece, twin.piece):
         host.piece.join(twin.piece)
         host.fit(host.piece)
-        if twin.confirmed and not host.established and twin.identity.id < host.identity.id:
-            host.identity.id, twin.identity.id = twin.identity.id, host.identity.id
 
 
 def _patience_s(track: Track, host: Track) -> float:
@@ -120,10 +125,8 @@ def _patience_s(track: Track, host: Track) -> float:
     return 3 * MERGE_S if track.established else MERGE_S if track.confirmed else 0.0
 
 
-def _standing(track: Track) -> tuple[bool, bool, float, float]:
-    if track.established:
-        return track.confirmed, True, track.visibility, 0.0
-    return track.confirmed, False, track.alone_s, track.area
+def _standing(track: Track) -> tuple[bool, bool, float]:
+    return track.confirmed, track.established, track.visibility if track.established else track.area
 
 
 def _unlike(first: Track, second: Track) -> bool:

@@ -6,7 +6,7 @@ from roomtrack.tracking.locating import COAST_S
 from roomtrack.tracking.motion import travel
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Track
+from roomtrack.tracking.track import ESTABLISHED_S, Track
 
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.15, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
@@ -20,6 +20,16 @@ LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
 class Fate(Enum):
     LEFT = auto()
     LOST = auto()
+
+
+def doubt_after_relearning(scene: Scene) -> None:
+    """A new background is only a guess under whoever was on the move, so they must prove themselves again."""
+    for track in scene.tracks.copy():
+        if not track.confirmed:
+            scene.remove(track)
+        elif scene.now - track.walked_at < 1.5:
+            track.proven, track.alone_s = False, min(track.alone_s, ESTABLISHED_S)
+            track.travel_x = track.travel_y = track.apart_s = 0.0
 
 
 def fate_of(scene: Scene, track: Track) -> Fate | None:

@@ -7,7 +7,7 @@ from roomtrack.kernels import histograms, outlines, placing, sharing
 from roomtrack.kernels.compiler import prepare
 from roomtrack.segmentation.foreground import Foreground
 from roomtrack.tracking import arrivals, counting, motion
-from roomtrack.tracking.departures import Fate, fate_of
+from roomtrack.tracking.departures import Fate, doubt_after_relearning, fate_of
 from roomtrack.tracking.features.matcher import FeatureMatcher
 from roomtrack.tracking.identities import Identities
 from roomtrack.tracking.localisers import place_by_silhouette
@@ -50,8 +50,7 @@ class Follower:
         self._identities.forget_old(scene)
         if foreground.relearnt:
             scene.relearnt_at = scene.now
-            for track in [track for track in scene.tracks if not track.confirmed]:
-                scene.remove(track)
+            doubt_after_relearning(scene)
         sought, self.unclaimed = self._locator.locate(scene)
         if self._mobiles:
             self.unclaimed = self._mobiles.classify(scene, self.unclaimed)

@@ -69,7 +69,7 @@ class Identities:
         relieved = track.unlikeness > SOMEONE_ELSE_AT_SIDE and scene.now - track.at_side_at < 1
         suspect = (met or relieved) and track.identity.studied_s > 2
         clear = track.walking and not track.touching and not scene.at_side(track.edges)
-        track.doubts = track.doubts + 1 if suspect and clear and scene.now - scene.relearnt_at > 2 else 0
+        track.doubts = track.doubts + 1 if suspect and clear and scene.now - scene.relearnt_at > 10 else 0
         if track.doubts >= 2:
             former, track.doubts = track.identity, 0
             scene.assign(track, scene.new_identity(track.sample))

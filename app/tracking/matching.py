@@ -47,7 +47,7 @@ class LooksMatcher:
 def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> float:
     """Looks decide. Between those who look alike, people keep their height and depth, and for a while their way."""
     distance = identity.appearance.distance(sample)
-    if identity.course:
+    if identity.course and all(one.identity.course for one in [body, *body.rivals]):
         then, x, y, height, velocity_x, velocity_y = identity.course
         since_s = scene.now - then
         off_course = abs(body.x - x - velocity_x * since_s) / height

@@ -19,10 +19,10 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+LIKE_THEM = 0.3
 COVERED_INERTIA = 0.5
 GROUP_S = 0.3
 FROM_ABOVE_S = 0.4
-VIS_POWER = 1.0
 ENTERING = 1.7
 
 
@@ -39,7 +39,7 @@ def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
         share = share_of(elapsed_s, CROWDED_VELOCITY_S) * (1 - COVERED_INERTIA * track.cover)
     elif piece:
         _correct_alone(scene, track, piece)
-        share = max(share_of(elapsed_s, VELOCITY_S) * track.visibility**VIS_POWER, 1 / track.hits)
+        share = max(share_of(elapsed_s, VELOCITY_S) * track.visibility, 1 / track.hits)
     else:
         return
     track.seen_at = scene.now
@@ -94,10 +94,13 @@ def _enclose(centre: float, length: float, start: float, stop: float) -> float:
 def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
     """The body has been placed already. Its outline counts only as far as it is in view."""
     elapsed_s, sizes = scene.elapsed_s, scene.sizes
-    pull = EDGE_PULL * track.visibility**3
+    in_view = (
+        track.visibility * min(max(2 - track.unlikeness / LIKE_THEM, 0), 1) if track.established else track.visibility
+    )
+    pull = EDGE_PULL * in_view**3
     track.x += pull * ((piece.left + piece.right) / 2 - track.x)
     track.y += pull * ((piece.top + piece.bottom) / 2 - track.y)
-    share = share_of(elapsed_s, CROWDED_SIZE_S * (0.3 if scene.at_border(piece.edges) else 1)) * track.visibility**2
+    share = share_of(elapsed_s, CROWDED_SIZE_S * (0.3 if scene.at_border(piece.edges) else 1)) * in_view**2
     track.width += share * (piece.width - track.width) * (0.5 if track.cover > 0.2 else 1)
     track.height += share * (piece.height - track.height)
     expected = sizes.height(track.y + track.height / 2)
@@ -135,7 +138,7 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
         track.apart_at = now
     if scene.at_side(piece.edges):
         track.at_side_at = now
-    if not track.cover and not track.rivals:
+    if track.established and not track.cover and not track.rivals:
         track.identity.course = now, track.x, track.y, track.height, track.velocity_x, track.velocity_y
     lively = piece.moving > LIVELY_SHARE * piece.area
     # At rest, it takes more than a cat brushing past to set someone walking.

@@ -44,7 +44,13 @@ def list_holds(scene: Scene) -> Holds:
             left, top, right, bottom = track.edges
             margin, ahead = 1 + HOLD_MARGIN * track.size, 2 * track.velocity_x * scene.elapsed_s
             grown = left - margin + min(ahead, 0), top - margin, right + margin + max(ahead, 0), bottom + margin
-            level = RESTING if track.established and track.proven and scene.now - track.moved_at > 0.2 else PERSON if track.confirmed else CANDIDATE
+            level = (
+                RESTING
+                if track.established and track.proven and scene.now - track.moved_at > 0.2
+                else PERSON
+                if track.confirmed
+                else CANDIDATE
+            )
             rows.append((*grown, level, track.identity.id, track.velocity_x, track.velocity_y))
     return np.array(rows, np.float64) if rows else NO_HOLDS
 

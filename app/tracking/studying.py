@@ -28,7 +28,11 @@ def study(scene: Scene, track: Track, piece: Piece) -> float:
     if not track.touching or (track.cover < most_cover and track.visibility > 0.75):
         blend(scene.shapes[track.slot], track.sample.shape, share_of(since_s, SHAPE_S))
         _learn_appearance(scene, track, since_s)
-    if track.walking and (not track.touching or (track.entered and track.cover < 0.4)) and not scene.at_border(track.edges):
+    if (
+        track.walking
+        and (not track.touching or (track.entered and track.cover < 0.4))
+        and not scene.at_border(track.edges)
+    ):
         _learn_sizes(scene, track, piece, since_s)
     return since_s
 

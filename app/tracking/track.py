@@ -122,7 +122,9 @@ class Track:
     @property
     def solid(self) -> bool:
         """Worth making way for: a person, or a candidate that has been clearly seen apart from everyone."""
-        return self.confirmed or (self.entered and self.apart_s > DISTINCT_S and self.firmness > 0.3 - 0.2 * self.apart_s)
+        return self.confirmed or (
+            self.entered and self.apart_s > DISTINCT_S and self.firmness > 0.3 - 0.2 * self.apart_s
+        )
 
     def fit(self, piece: Piece) -> None:
         self.piece, self.area = piece, piece.area

@@ -68,7 +68,13 @@ def test_boxes_are_in_the_sources_pixels(walk):
 
 @pytest.mark.parametrize(
     "image",
-    [None, [[1]], np.full((9, 9, 3), np.nan), np.ones((9, 9), np.uint16), *(np.ones(shape, np.uint8) for shape in [9, (0, 9, 3), (9, 9, 2), (2, 9, 9, 3)])],
+    [
+        None,
+        [[1]],
+        np.full((9, 9, 3), np.nan),
+        np.ones((9, 9), np.uint16),
+        *(np.ones(shape, np.uint8) for shape in [9, (0, 9, 3), (9, 9, 2), (2, 9, 9, 3)]),
+    ],
 )
 def test_what_is_not_a_picture_gets_a_message_and_does_no_harm(walk, image):
     tracker = Tracker()
@@ -129,7 +135,10 @@ def test_any_swarm_of_shapes_gives_sound_results(seed, source, working, things, 
     tracker = Tracker(Config(preset=preset, picture={"height": working[0], "width": working[1]}))
     tracker.explain = seed % 2 == 0
     places, speeds = random.uniform(-0.1, 1, (things, 2)), random.normal(0, 0.015, (things, 2))
-    sizes, colours = random.uniform(0.01, 1.5 / (2 + things) ** 0.5, (things, 2)), random.integers(256, size=(things, 3))
+    sizes, colours = (
+        random.uniform(0.01, 1.5 / (2 + things) ** 0.5, (things, 2)),
+        random.integers(256, size=(things, 3)),
+    )
     for index in range(60):
         image = np.full((*source, 3), 120 if index < 45 else 60, np.uint8)
         for place, size, colour in zip(places + index * speeds, sizes, colours, strict=True):
