@@ -6,19 +6,17 @@ import numpy as np
 
 from roomtrack.kernels import bodies, outlines, sharing
 from roomtrack.kernels.stillness import TICK_S
-from roomtrack.segmentation.smoothing import share_of
 from roomtrack.tracking.fragments import assemble
 from roomtrack.tracking.localisers import Localiser
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Course, Track
+from roomtrack.tracking.track import Track
 
 COAST_S = 0.6
 # How far outside its box a body may take pixels, and how far off its prediction may be, in sizes and sizes a second.
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 1.0
 STALE, LEAST_STALE_S, MOST_STALE_S = 0.8, 0.4, 1.2
-MOMENTUM_S, COURSE_PULL_S = 1.0, 0.1
 FAMILIAR = 0.004
 CANDIDATE_WEIGHT = 0.3
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
@@ -54,8 +52,6 @@ def _predict(scene: Scene) -> list[Track]:
         if scene.now - elapsed_s - track.seen_at <= COAST_S:
             track.x += track.velocity_x * elapsed_s
             track.y += track.velocity_y * elapsed_s
-            if track.cover > 0.3 and track.identity.course:
-                _keep_course(scene, track, track.identity.course)
             for other in sought:
                 near_x = abs(track.x - other.x) < 0.6 * (track.width + other.width) + 1
                 if near_x and abs(track.y - other.y) < (track.height + other.height) / 2 + 1:
@@ -64,13 +60,6 @@ def _predict(scene: Scene) -> list[Track]:
             sought.append(track)
     sought.sort(key=lambda track: (not track.confirmed, -track.visibility))
     return sought
-
-
-def _keep_course(scene: Scene, track: Track, course: Course) -> None:
-    """Two who cross look, from their outline, just like two who bounce apart. For a moment, trust their momentum."""
-    then, x, _, _, velocity_x, _ = course
-    if scene.now - then < MOMENTUM_S:
-        track.x += share_of(scene.elapsed_s, COURSE_PULL_S) * (x + velocity_x * (scene.now - then) - track.x)
 
 
 def _body(track: Track, scene: Scene) -> tuple[float, ...]:

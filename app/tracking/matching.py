@@ -11,6 +11,8 @@ from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Identity, Track
 
 SWAP_MARGIN = 0.08
+PARTING = 0.1
+OFF_COURSE, OFF_DEPTH = 0.2, 0.25
 COURSE_WEIGHT, COURSE_S = 0.15, 1.5
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 
@@ -33,7 +35,7 @@ class LooksMatcher:
         pass
 
     def settle(self, scene: Scene, track: Track) -> None:
-        if not is_clear(track):
+        if not is_clear(track) and not _is_parting(track):
             return
         group = [track, *track.rivals]
         distances = {
@@ -52,9 +54,14 @@ def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> 
         since_s = scene.now - then
         off_course = abs(body.x - x - velocity_x * since_s) / height
         off_depth = (abs(body.y - y - velocity_y * min(since_s, 1)) + abs(body.height - height)) / height
-        distance += COURSE_WEIGHT * min(2 * off_course, 1) / (1 + (since_s / COURSE_S) ** 4)
-        distance += DEPTH_WEIGHT * min(4 * off_depth, 1) / (1 + since_s / DEPTH_S)
+        distance += COURSE_WEIGHT * min(off_course / OFF_COURSE, 1) / (1 + (since_s / COURSE_S) ** 4)
+        distance += DEPTH_WEIGHT * (min(off_depth / OFF_DEPTH, 1) + off_depth) / (1 + since_s / DEPTH_S)
     return distance
+
+
+def _is_parting(track: Track) -> bool:
+    """From their outline, two who cross look just like two who bounce apart. Put that right while they still overlap."""
+    return track.visibility > 0.6 and track.cover < min(track.most_cover - PARTING, 0.55)
 
 
 def is_clear(track: Track) -> bool:
@@ -74,7 +81,8 @@ def sample_visible(scene: Scene, group: list[Track]) -> dict[int, Sample]:
 
 
 def reassign(scene: Scene, group: list[Track], distances: Distances, margin: float) -> bool:
-    """Whether the best global assignment (7.2.3) leaves the first body its identity. If twice not, it is carried out.
+    """Whether the best global assignment (7.2.3) leaves the first body its identity. If not, it is carried out:
+    at once while the boxes overlap, and otherwise the second time.
 
     Each body's present identity is favoured by `margin`.
     """
@@ -85,10 +93,12 @@ def reassign(scene: Scene, group: list[Track], distances: Distances, margin: flo
         costs[row, row] -= margin
     chosen = linear_sum_assignment(costs)[1].tolist()
     track.doubts = track.doubts + 1 if chosen[0] else 0
-    if track.doubts < 2:
+    if track.doubts < (1 if track.cover else 2):
         track.match = confidence(distances, 0, 0)
         return not track.doubts
     for row, (body, identity) in enumerate(zip(group, [group[column].identity for column in chosen], strict=True)):
+        if identity is not body.identity and body.cover and identity.course:
+            body.velocity_x, body.velocity_y = identity.course[-2:]
         scene.assign(body, identity)
         body.doubts, body.match = 0, confidence(distances, row, chosen[row]) if row in distances else None
     return False

@@ -19,6 +19,7 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+GROWTH_PER_S, SUDDEN = 1.0, 1.08
 LIKE_THEM = 0.3
 COVERED_INERTIA = 0.5
 GROUP_S = 0.3
@@ -32,6 +33,7 @@ def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
     track.cover = 0.0
     if track.crowded or (piece and piece.area < scene.blob_areas[piece.blob]):
         _meet(track, sought)
+    track.most_cover = max(track.most_cover, track.cover) if track.rivals else 0.0
     if track.touching and (piece or track.cover > 0.5):
         if piece:
             _correct_in_crowd(scene, track, piece)
@@ -72,6 +74,8 @@ def _meet(track: Track, sought: list[Track]) -> None:
 
 
 def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
+    if track.established and piece.height > track.standing_height and not scene.at_border(piece.edges):
+        _limit_growth(scene, track, piece)
     # Someone who suddenly shrinks has gone partly behind something, and keeps their size for a while.
     cut_off = track.confirmed and track.visibility < CUT_OFF and not scene.at_border(piece.edges)
     share = share_of(scene.elapsed_s, CUT_OFF_SIZE_S if cut_off else SIZE_S)
@@ -83,6 +87,18 @@ def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
         track.y = _enclose(track.y, track.height, piece.top, piece.bottom)
     else:
         track.x, track.y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
+
+
+def _limit_growth(scene: Scene, track: Track, piece: Piece) -> None:
+    """Nobody outgrows their full height at once. The excess is a pet, a reflection or someone else."""
+    expected = scene.sizes.height(piece.bottom) or 0.0
+    most = round(max(track.standing_height * (1 + GROWTH_PER_S * scene.elapsed_s * track.walking), expected))
+    if piece.height > most * SUDDEN + 1:
+        _, top, _, bottom = track.edges
+        if top - piece.top < piece.bottom - bottom:
+            piece.bottom = piece.top + most
+        else:
+            piece.top = piece.bottom - most
 
 
 def _enclose(centre: float, length: float, start: float, stop: float) -> float:

@@ -11,6 +11,7 @@ STUDY_EVERY_S = 0.11
 SHAPE_S = 0.5
 APPEARANCE_S = 2.0
 CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
+GLIMPSE = 0.4
 DRIFT = 0.1
 VOTE_FIRM = 0.2
 STILL_THEMSELVES = 0.25
@@ -44,7 +45,7 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
     sure = not track.rivals and scene.now - max(track.mixed_at, track.at_side_at) > 1
     sure = sure or track.unlikeness < STILL_THEMSELVES or identity.studied_s < 1
     if relit or (sure and scene.now - track.moved_at < 0.3) or track.unlikeness < DRIFT:
-        identity.studied_s += since_s
+        identity.studied_s += since_s * (GLIMPSE if track.touching or scene.at_border(track.edges) else 1)
         share = max(share_of(since_s, APPEARANCE_S), 2 * since_s / (identity.studied_s + since_s), 0.5 * relit)
         identity.appearance.learn(track.sample, min(share, 1.0))
         scene.assign(track, identity)

@@ -59,6 +59,8 @@ class Track:
     visibility: float = 1.0
     cover: float = 0.0
     """The most of its box that another's overlaps."""
+    most_cover: float = 0.0
+    """In this occlusion so far."""
     crowded: bool = False
     """Near enough to someone to need placing."""
     touching: bool = False
