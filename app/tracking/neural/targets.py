@@ -6,6 +6,7 @@ from itertools import combinations
 from roomtrack.kernels import bodies, rbf, regions
 from roomtrack.kernels.arrays import Doubles2
 from roomtrack.kernels.compiler import prepare
+from roomtrack.tracking.localisers import place_by_silhouette
 from roomtrack.tracking.neural.box_model import Kind
 from roomtrack.tracking.neural.target import Target
 from roomtrack.tracking.pieces import Edges, Piece, share_inside
@@ -22,15 +23,22 @@ class Targets:
         self.of: dict[Track, Target] = {}
 
     def localise(self, scene: Scene, tracks: list[Track], table: Doubles2) -> None:
-        """Whoever is occluded stays where their velocity has put them."""
+        """Whoever is occluded stays where their velocity has put them.
+
+        A map tells a person from the room and not from a neighbour, so people side by side are placed by silhouette.
+        """
         self.of = {track: self.of[track] for track in tracks if track in self.of}
-        for track, target in self.of.items():
-            target.look(scene, track.edges)
         self._find_dynamic_occlusions(scene)
         for row, track in enumerate(tracks):
-            if (found := self.of.get(track)) and not (found.behind_person or found.behind_thing):
-                across, down = found.displacement(track.edges)
+            if not (target := self.of.get(track)):
+                continue
+            if target.behind_person:
+                table[row, bodies.CROWDED] = False
+            elif not track.crowded:
+                target.look(scene, track.edges)
+                across, down = (0.0, 0.0) if target.behind_thing else target.displacement(track.edges)
                 table[row, bodies.X], table[row, bodies.Y] = track.x, track.y = track.x + across, track.y + down
+        place_by_silhouette(scene, tracks, table)
 
     def adapt(self, scene: Scene, kinds: Mapping[Track, Kind]) -> None:
         """Give each track's piece the box that listing 1 chooses. Without `kinds`, every piece is a person."""
@@ -52,6 +60,8 @@ class Targets:
             ours, theirs = first.edges, second.edges
             if max(share_inside(ours, theirs), share_inside(theirs, ours)) > scene.config.tracking.dynamic_overlap:
                 shared = _intersection(ours, theirs)
+                for track in first, second:
+                    self.of[track].look(scene, shared)
                 min(self.of[first], self.of[second], key=lambda target: target.density(shared)).behind_person = True
 
 
