@@ -40,10 +40,16 @@ class Follower:
         self._targets = Targets() if settings.localiser == "neural" else None
         self._locator = Locator(self._targets.localise if self._targets else place_by_silhouette)
 
+    def _reconfigure(self) -> None:
+        """People keep their tracks, and the appearance models that they have."""
+        if self.scene.config.tracking != self._settings:
+            self._choose_methods()
+        self._settings = self.scene.config.tracking
+
     def follow(self, foreground: Foreground, elapsed_s: float) -> None:
         scene = self.scene
         if scene.config.tracking is not self._settings:
-            self._choose_methods()
+            self._reconfigure()
         scene.foreground, scene.elapsed_s = foreground, elapsed_s
         scene.now += elapsed_s
         scene.palette.follow(foreground.brightness)

@@ -14,16 +14,16 @@ PARTS = 2
 """Above and below the waist. One median for both would ignore whichever is the smaller."""
 UNITS_PER_BIN = 7.0
 """The mixture's least deviation is one unit."""
-MOST_COMPONENTS, MEMORY = 3, 15
-REFIT_SHARE = 0.5
+MOST_COMPONENTS, MEMORY = 3, 5
+ADAPT_SHARE, REFIT_SHARE = 0.15, 0.6
+"""Smaller shares are saved up, since the mixture moves in steps of one in MEMORY + 1."""
 FEWEST_POINTS = 4
 LEAST_LIGHTNESS_VARIANCE = 0.1
-OWN_MEDIAN, HALF_WAY = 1.0, 1.8
+OWN_MEDIAN, HALF_WAY = 1.0, 1.3
 """A median up to the first is a distance of 0, and the second more than that is a half."""
-_SPREAD = np.array([-0.3, 0, 0.3], np.float32)
-_HUES = UNITS_PER_BIN * (BIN_COLOURS[1:, : LEVELS**2].T + np.stack(np.meshgrid(_SPREAD, _SPREAD), -1).reshape(9, 1, 2))
-"""(9, LEVELS², 2): points in each bin of the colour plane, since a component can be narrower than a bin."""
-_HUES = np.ascontiguousarray(_HUES)
+_QUARTERS = np.array([[[-1, -1]], [[-1, 1]], [[1, -1]], [[1, 1]]], np.float32) / 4
+_HUES = np.ascontiguousarray(UNITS_PER_BIN * (BIN_COLOURS[1:, : LEVELS**2].T + _QUARTERS))
+"""(4, LEVELS², 2): points in each bin of the colour plane, since a component can be narrower than a bin."""
 _LIGHTNESSES = np.arange(LEVELS)
 
 
@@ -31,9 +31,14 @@ class ColourMixture:
     def __init__(self, sample: Sample) -> None:
         self.table = np.zeros((BANDS, BINS), np.float32)
         self._parts: dict[int, _Part] = {}
+        self._saved_share = 0.0
         self.learn(sample, 1.0)
 
     def learn(self, sample: Sample, share: float) -> None:
+        self._saved_share += share
+        if self._saved_share < ADAPT_SHARE:
+            return
+        share, self._saved_share = min(self._saved_share, 1.0), 0.0
         for index, colours in _colours_by_part(sample).items():
             if index not in self._parts or share >= REFIT_SHARE:
                 self._parts[index] = _Part(colours)

@@ -4,43 +4,43 @@ import math
 
 import numpy as np
 
-from roomtrack.kernels.arrays import Floats1
-from roomtrack.kernels.bodies import BANDS, BINS
+from roomtrack.kernels.arrays import Floats1, Floats2
+from roomtrack.kernels.bodies import BANDS, BINS, LEVELS
 from roomtrack.tracking.appearance import BIN_COLOURS, Sample
 
 HALF_WAY = 1.3
 """The difference between two means, in bins of the palette, that is a distance of a half."""
-_POWERS = np.vstack([np.ones(BINS, np.float32), BIN_COLOURS, BIN_COLOURS**2])
+LEAST_VARIANCE = 0.15
+_POWERS = np.vstack([np.ones(BINS, np.float32), BIN_COLOURS, BIN_COLOURS**2]).T.copy()
+_LEVELS = np.arange(LEVELS, dtype=np.float32)
 
 
 class MeanColour:
-    """The spread about the mean is kept only to draw `table`."""
+    """Only the mean tells people apart. Each band's own mean and spread are kept to draw `table`."""
 
     def __init__(self, sample: Sample) -> None:
-        self.table = np.zeros((BANDS, BINS), np.float32)
-        self._moments = np.zeros(6, np.float32)
+        self._sums = _sums(sample)
         self.learn(sample, 1.0)
 
-    @property
-    def mean(self) -> Floats1:
-        return self._moments[:3]
-
     def learn(self, sample: Sample, share: float) -> None:
-        if (moments := _moments(sample)) is None:
-            return
-        self._moments += share * (moments - self._moments)
-        variances = np.maximum(self._moments[3:] - self.mean**2, 0.15)
-        chances = np.exp(np.maximum(-0.5 / variances @ (BIN_COLOURS - self.mean[:, None]) ** 2, -30))
-        self.table[:] = chances / chances.sum()
+        self._sums += share * (_sums(sample) - self._sums)
+        self.mean = _mean(self._sums)
+        moments = self._sums[:, 1:, None] / (self._sums[:, :1, None] + 1e-6)
+        variances = np.maximum(moments[:, 3:] - moments[:, :3] ** 2, LEAST_VARIANCE)
+        curves = np.exp(np.maximum((_LEVELS - moments[:, :3]) ** 2 / (-2 * variances), -15))
+        curves /= curves.sum(2, keepdims=True)
+        self.table: Floats2 = np.einsum("bi,bj,bk->bijk", *curves.swapaxes(0, 1), order="C").reshape(BANDS, BINS)
 
     def distance(self, sample: Sample) -> float:
-        if (moments := _moments(sample)) is None:
-            return 1.0
-        apart = math.dist(moments[:3].tolist(), self.mean.tolist())
-        return 1 - math.pow(0.5, apart / HALF_WAY)
+        return 1 - math.pow(0.5, math.dist(_mean(_sums(sample)).tolist(), self.mean.tolist()) / HALF_WAY)
 
 
-def _moments(sample: Sample) -> Floats1 | None:
-    """The mean, then the mean square, on each axis. Bands count by how much of the body is in them."""
-    sums: Floats1 = _POWERS @ (sample.shape.reshape(BANDS, -1).sum(1) @ sample.histogram)
-    return sums[1:] / sums[0] if sums[0] else None
+def _sums(sample: Sample) -> Floats2:
+    """For each band: how much of the body is in it, then the sums of its colours and of their squares."""
+    sums: Floats2 = sample.histogram @ _POWERS * sample.shape.reshape(BANDS, -1).sum(1, keepdims=True)
+    return sums
+
+
+def _mean(sums: Floats2) -> Floats1:
+    totals: Floats1 = sums.sum(0)
+    return totals[1:4] / (totals[0] + 1e-6)

@@ -10,7 +10,9 @@ from roomtrack.tracking.track import Track
 
 # The differences that count as 1, like looks with nothing in common: in body sizes, as a log ratio, and in heights.
 POSITION_SCALE, SIZE_SCALE, FOOT_SCALE = 2.0, 1.0, 0.5
-STALE_S = 1.0
+FARTHEST = 0.3
+"""Position counts for no more than this: it is where an identity was carried, which may be the very mistake."""
+STALE_S = 0.6
 """Size and feet say half as much after this long in a group, because people walk on meanwhile."""
 
 
@@ -44,5 +46,5 @@ def feature_distance(sample: Sample, person: Track, record: Record, weights: Wei
     # Width swings with every stride, so it counts for less than height.
     size = math.hypot(math.log((right - left) / record.width) / 3, math.log((bottom - top) / record.height))
     foot = abs(bottom - record.foot) / record.height
-    parts = colour, min(position, 0.3), trust * min(size / SIZE_SCALE, 1), trust * min(foot / FOOT_SCALE, 1)
+    parts = colour, min(position, FARTHEST), trust * min(size / SIZE_SCALE, 1), trust * min(foot / FOOT_SCALE, 1)
     return math.sqrt(sum(weight * part * part for weight, part in zip(weights, parts, strict=True)) / sum(weights))
