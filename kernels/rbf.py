@@ -11,7 +11,7 @@ from roomtrack.kernels.kalman import STATES, correct
 F = np.float32
 WEIGHT, CENTRE, WIDTH, LABEL, IDLE, FIELDS = 0, 1, 4, 5, 6, 7
 """The columns of a table of neurons. The centre takes three, and IDLE counts examples of the neuron's own class."""
-GROWTH_ERROR, GROWTH_DISTANCE = 0.3, 0.35
+GROWTH_ERROR, GROWTH_DISTANCE = 0.5, 0.35
 NARROWEST, WIDEST = 0.15, 0.7
 FIRST_VARIANCES = 0.3, 0.01, 0.01, 0.01, 0.005
 DRIFT = 0.01
@@ -134,7 +134,8 @@ def train(
                     nearest, least = n, squared
         if label * output >= 1:
             continue
-        error, risk = label - output, min(0.5 / (person_share if label > 0 else 1 - person_share), GREATEST_RISK)
+        error, share = label - output, person_share if label > 0 else 1 - person_share
+        risk = min(max((1 - share) / share, 1.0), GREATEST_RISK)
         if risk * abs(error) > GROWTH_ERROR and least > GROWTH_DISTANCE**2 and count < len(neurons):
             _grow(neurons[count], covariances[count], features, at, error, overlap * math.sqrt(least_of_any))
             count += 1

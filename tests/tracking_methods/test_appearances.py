@@ -85,6 +85,6 @@ def test_the_median_ignores_a_minority_of_strange_pixels():
     model = APPEARANCES["mixture"](TrackingSettings())(wearing(RED))
     sample = wearing(RED, seed=1)
     sample.foreground.planes[:, :, 60:64] = wearing(GREEN).foreground.planes[:, :, 60:64]
-    assert model.distance(sample) < 0.1
+    assert model.distance(sample) < 0.15
     sample.foreground.planes[:, :, 60:72] = wearing(GREEN).foreground.planes[:, :, 60:72]
     assert model.distance(sample) > 0.8

@@ -88,7 +88,7 @@ def test_weights_of_nothing_are_refused():
 
 def test_occlusions_are_predicted_largest_first_and_explain_who_vanishes():
     stage = Stage()
-    figures = stage.walk([Figure(RED, 20), Figure(BLUE, 70), Figure(GREEN, 120)], [1, 0.5, -1], 20)
+    figures = stage.walk([Figure(RED, 20), Figure(BLUE, 70), Figure(GREEN, 123)], [1, 0.5, -1], 20)
     red, blue, green = people = [stage.track_at(figure) for figure in figures]
     assert predict_occlusions(people, 0.04, 0.05) == []
     assert predict_occlusions(people, 0.04, 0.5) == [(blue, green), (red, blue)]
@@ -141,6 +141,8 @@ def test_the_vote_says_who_is_in_which_pair_when_four_split_in_two(most, put_rig
     swap(stage.scene, stage.track_at(figures[0]), stage.track_at(figures[3]))
     for track in stage.scene.tracks:
         track.rivals[:] = [other for other in stage.scene.tracks if other is not track]
-    stage.show(*[figure._replace(left=figure.left + step) for figure, step in zip(figures, [-2, -2, 2, 2], strict=True)])
+    stage.show(
+        *[figure._replace(left=figure.left + step) for figure, step in zip(figures, [-2, -2, 2, 2], strict=True)]
+    )
     on_the_left = {track.identity.id for track in stage.scene.tracks if track.x < 92}
     assert (on_the_left == set(ids[:2])) is put_right

@@ -21,7 +21,9 @@ class Net:
 
     def teach(self, colours, labels, lessons=None):
         features, labels = np.array(colours, np.float32).T.copy(), np.array(labels, np.float32)
-        self.count = rbf.train(self.neurons, self.covariances, self.count, features, labels, 0, lessons or len(labels), 0.8)
+        self.count = rbf.train(
+            self.neurons, self.covariances, self.count, features, labels, 0, lessons or len(labels), 0.8
+        )
 
     def chances(self, colours):
         chances = np.empty(len(colours), np.float32)
@@ -48,10 +50,10 @@ def test_the_response_is_equation_2():
 def test_a_far_error_grows_a_neuron():
     net = Net()
     net.teach([PERSON], [1])
-    net.teach([(2.75, 2, 5)], [1])
-    error = 1 - equation_2(net.neurons[:1], np.array([2.75, 2, 5]))
+    net.teach([(2.85, 2, 5)], [1])
+    error = 1 - equation_2(net.neurons[:1], np.array([2.85, 2, 5]))
     assert net.count == 2
-    assert net.neurons[1, :5] == pytest.approx([error, 2.75, 2, 5, 0.8 * 0.75], abs=0.01)
+    assert net.neurons[1, :5] == pytest.approx([error, 2.85, 2, 5, 0.8 * 0.85], abs=0.01)
 
 
 def test_a_near_error_is_one_step_of_an_extended_kalman_filter_on_the_nearest_neuron():
@@ -60,7 +62,7 @@ def test_a_near_error_is_one_step_of_an_extended_kalman_filter_on_the_nearest_ne
     before, covariance = net.neurons[:2, :5].copy(), net.covariances[0].copy()
     slopes = np.array([equation_2([before[0] + 1e-6 * unit], colour) for unit in np.eye(5)])
     slopes = (slopes - equation_2(before[:1], colour)) / 1e-6
-    gain = covariance @ slopes / (slopes @ covariance @ slopes + rbf.NOISE / 0.5)
+    gain = covariance @ slopes / (slopes @ covariance @ slopes + rbf.NOISE)
     net.teach([colour], [1])
     expected = before[0] + gain * (1 - equation_2(before, colour))
     assert net.neurons[0, :4] - before[0, :4] == pytest.approx(expected[:4] - before[0, :4], rel=0.03)
@@ -76,10 +78,14 @@ def test_an_answer_beyond_its_label_teaches_nothing():
     assert (net.neurons == before).all()
 
 
-def test_risk_saves_a_rare_class_from_a_common_one():
-    net = Net()
-    net.teach(cloud(PERSON, 40) + cloud(PERSON, 60, 1) + cloud(ROOM, 300), [1] * 40 + [-1] * 360, 2000)
-    assert net.chances([PERSON])[0] > 0.2
+def test_an_error_on_the_rarer_class_counts_for_more():
+    steps = []
+    for others in [1] * 9, [-1] * 9:
+        net = Net()
+        net.teach([PERSON], [1])
+        net.teach([(2.3, 2, 5)] + [ROOM] * 9, [1, *others], lessons=1)
+        steps.append(net.neurons[0, rbf.WEIGHT] - 1)
+    assert steps[1] > 1.5 * steps[0] > 0
 
 
 def test_it_separates_two_classes_follows_a_change_and_prunes_what_is_idle():

@@ -133,7 +133,9 @@ def test_a_network_that_fails_is_trained_again():
     assert track.edges == pytest.approx(figure.edges, abs=0.5)
 
 
-@pytest.mark.parametrize(("reading", "height", "occluded"), [("drop", 32, True), ("level", 32, False), ("level", 4, True)])
+@pytest.mark.parametrize(
+    ("reading", "height", "occluded"), [("drop", 32, True), ("level", 32, False), ("level", 4, True)]
+)
 def test_both_readings_of_a_static_occlusion(reading, height, occluded):
     stage, figure, track, target = followed(f"static_occlusion={reading}")
     stage.walk([figure._replace(height=height)], [1], 3)

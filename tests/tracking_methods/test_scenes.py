@@ -69,4 +69,6 @@ from roomtrack.kernels import boxes, rbf, regions, swatches
 roomtrack.Tracker().prepare()
 print(any(getattr(each, "signatures", None) for module in (boxes, rbf, regions, swatches) for each in vars(module).values()))
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "False\n"
+    assert (
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "False\n"
+    )
