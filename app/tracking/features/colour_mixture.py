@@ -10,8 +10,7 @@ from roomtrack.kernels.swatches import list_colours
 from roomtrack.segmentation.mixture import Mixture
 from roomtrack.tracking.appearance import BIN_COLOURS, Sample
 
-PARTS = 2
-"""Above and below the waist. One median for both would ignore whichever is the smaller."""
+PARTS = 4
 UNITS_PER_BIN = 7.0
 """The mixture's least deviation is one unit."""
 MOST_COMPONENTS, MEMORY = 3, 5

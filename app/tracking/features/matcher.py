@@ -1,5 +1,6 @@
 """Who is who, by looks, position, size and feet (thesis 7.2.2, 7.2.3 and 8.2.2)."""
 
+import math
 from functools import cache
 
 from roomtrack.segmentation.smoothing import share_of
@@ -14,7 +15,8 @@ from roomtrack.tracking.track import Identity, Track
 
 PROVISIONAL_WEIGHT = 0.03
 """How much a confirming decision favours the provisional one."""
-MOST_VOTERS = 8
+MOST_RIVALS, MOST_VOTERS = 3, 6
+"""An assignment costs the square of the people in it, so in a crowd only the nearest rivals take part."""
 VOTE_EVERY_S = 0.2
 SURE_MARGIN = -0.05
 LONGEST_WAIT_S = 2.0
@@ -44,7 +46,8 @@ class FeatureMatcher:
     def settle(self, scene: Scene, track: Track) -> None:
         if not is_clear(track):
             return
-        group = [track, *track.rivals]
+        rivals = sorted(track.rivals, key=lambda rival: math.hypot(rival.x - track.x, rival.y - track.y))
+        group = [track, *rivals[:MOST_RIVALS]]
         distances = {row: self._distances(scene, sample, group) for row, sample in sample_visible(scene, group).items()}
         if reassign(scene, group, distances, PROVISIONAL_WEIGHT) and has_been_apart(scene, track):
             waited = scene.now - track.mixed_at > LONGEST_WAIT_S
