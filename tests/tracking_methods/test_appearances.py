@@ -2,9 +2,12 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
 from roomtrack.config.sections.tracking import TrackingSettings
+from roomtrack.kernels import mixture, swatches
 from roomtrack.kernels.bodies import BANDS, BINS
+from roomtrack.kernels.compiler import prepare
 from roomtrack.tracking.appearance import take_sample
 from roomtrack.tracking.appearances import APPEARANCES
 from tests.tracking_methods.figures import BLACK, BLUE, GREEN, RED, WHITE, Figure, look_at
@@ -88,3 +91,15 @@ def test_the_median_ignores_a_minority_of_strange_pixels():
     assert model.distance(sample) < 0.15
     sample.foreground.planes[:, :, 60:72] = wearing(GREEN).foreground.planes[:, :, 60:72]
     assert model.distance(sample) > 0.8
+
+
+def test_the_median_mahalanobis_distance_agrees_with_scipy():
+    prepare(mixture, swatches)
+    components = np.array([[0.5, 10, 20, 4, 1, 2], [0.5, 16, 18, 2, -1, 3]], float)
+    colours = np.random.default_rng(0).normal([3, 13, 19], [1, 4, 3], (31, 3)).astype(np.float32)
+    distances = [
+        cdist(colours, [[3.5, x, y]], "mahalanobis", VI=np.linalg.inv([[0.25, 0, 0], [0, xx, xy], [0, xy, yy]]))
+        for _, x, y, xx, xy, yy in components
+    ]
+    found = swatches.median_distance(components, 3.5, 0.5, colours[:, 0].copy(), colours[:, 1:].copy())
+    assert found == pytest.approx(np.median(np.min(distances, axis=0)))
