@@ -6,7 +6,7 @@ from roomtrack.kernels import mixture
 from roomtrack.kernels.arrays import Bytes3, Doubles2, Floats1, Floats2, Floats3, Ints1
 from roomtrack.kernels.compiler import kernel
 
-UNITS_PER_BIN = 7.0
+UNITS_PER_BIN = 5.5
 """The scale of the colour plane, on which a mixture's least deviation is one unit."""
 
 

@@ -69,10 +69,11 @@ class TrackingSettings(Section):
         1000, "Networks: a box of more pixels than this is read in regions. Lower is faster and coarser.", ge=50
     )
     static_occlusion: Literal["drop", "level"] = setting(
-        "drop", "Neural localiser: someone is behind a thing when their map's density has a drop, or is at a low level."
+        "level",
+        "Neural localiser: someone is behind a thing when their map's density is at a low level, or has a drop.",
     )
     static_density: float = setting(
-        0.1, "Neural localiser: that drop, as a share of the usual density, or that level.", ge=0, le=1
+        0.1, "Neural localiser: that level, or that drop as a share of the usual density.", ge=0, le=1
     )
     dynamic_overlap: float = setting(
         0.6,

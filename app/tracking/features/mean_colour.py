@@ -8,7 +8,7 @@ from roomtrack.kernels.arrays import Floats1, Floats2
 from roomtrack.kernels.bodies import BANDS, BINS, LEVELS
 from roomtrack.tracking.appearance import BIN_COLOURS, Sample
 
-HALF_WAY = 1.3
+HALF_WAY = 1.6
 """The difference between two means, in bins of the palette, that is a distance of a half."""
 LEAST_VARIANCE = 0.15
 _POWERS = np.vstack([np.ones(BINS, np.float32), BIN_COLOURS, BIN_COLOURS**2]).T.copy()

@@ -13,6 +13,8 @@ from roomtrack.tracking.pieces import Edges, Piece, share_inside
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
+GLIMPSED = 0.3
+"""While more than this share of someone shows, it is a better guide than their velocity: they may have stopped."""
 WHOLE = 0.85
 """With this share of their usual area in the mask, nothing hides someone, whatever their map says."""
 
@@ -32,7 +34,7 @@ class Targets:
         for row, track in enumerate(tracks):
             if not (target := self.of.get(track)):
                 continue
-            if target.behind_person:
+            if target.behind_person and track.visibility < GLIMPSED:
                 table[row, bodies.CROWDED] = False
             elif not track.crowded:
                 target.look(scene, track.edges)
