@@ -67,7 +67,8 @@ def test_the_defaults_compile_none_of_the_papers_kernels():
 import roomtrack
 from roomtrack.kernels import boxes, rbf, regions, swatches
 roomtrack.Tracker().prepare()
-print(any(getattr(each, "signatures", None) for module in (boxes, rbf, regions, swatches) for each in vars(module).values()))
+names = vars(boxes) | vars(rbf) | vars(regions) | vars(swatches)
+print(any(getattr(each, "signatures", None) for each in names.values()))
 """
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "False\n"

@@ -43,4 +43,4 @@ def _sums(sample: Sample) -> Floats2:
 
 def _mean(sums: Floats2) -> Floats1:
     totals: Floats1 = sums.sum(0)
-    return totals[1:4] / (totals[0] + 1e-6)
+    return np.asarray(totals[1:4] / (totals[0] + 1e-6))
