@@ -140,7 +140,7 @@ def test_the_vote_says_who_is_in_which_pair_when_four_split_in_two(most, put_rig
     stage, figures, ids = four_in_a_row(f"most_hypotheses={most}")
     swap(stage.scene, stage.track_at(figures[0]), stage.track_at(figures[3]))
     for track in stage.scene.tracks:
-        track.identity.course = None
+        track.sampled_at = stage.scene.now  # So that the usual assignment is not due.
         track.rivals[:] = [other for other in stage.scene.tracks if other is not track]
     stage.show(
         *[figure._replace(left=figure.left + step) for figure, step in zip(figures, [-2, -2, 2, 2], strict=True)]
