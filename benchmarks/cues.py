@@ -1,7 +1,7 @@
 """Each cue's and each preset's accuracy and time, by the thesis's measures (its tables 6.1 to 6.4).
 
-uv run benchmarks/cues.py
-uv run benchmarks/cues.py --clip walk.tif truth.tif --only preset
+uv run python -m benchmarks.cues
+uv run python -m benchmarks.cues --clip walk.tif truth.tif --only preset
 """
 
 import time

@@ -1,4 +1,4 @@
-"""The two papers' experiments, repeated in the demo room: `uv run benchmarks/experiments.py --help`."""
+"""The two papers' experiments, repeated in the demo room: `uv run python -m benchmarks.experiments --help`."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,9 +11,9 @@ from typing import Any
 import click
 import cv2
 import numpy as np
-from identities import occlusions, switches, usual_id, watch
-from visits import visit
 
+from benchmarks.identities import occlusions, switches, usual_id, watch
+from benchmarks.visits import visit
 from roomtrack import Config, RoomtrackError, Tracker, load_config
 from roomtrack.drivers.demo import DemoRoom, Outfit, Scene
 from roomtrack.drivers.demo.camera import HIGH

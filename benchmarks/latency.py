@@ -1,4 +1,4 @@
-"""The time from a frame's arrival to its tracks, with the window open: python -m benchmarks.latency
+"""The time from a frame's arrival to its tracks, with the window open: uv run python -m benchmarks.latency
 
 With no display it starts Xvfb. It fails if p99 is 5 ms or more, or if a frame is dropped.
 """

@@ -1,4 +1,4 @@
-"""Recordings paced as live cameras at 25 frames/s: python -m benchmarks.many_cameras
+"""Recordings paced as live cameras at 25 frames/s: uv run python -m benchmarks.many_cameras
 
 Each is read from a TIFF and writes its tracks. It fails if any frame is dropped.
 """

@@ -1,4 +1,4 @@
-"""CPU time of the demo room and of the measures: `uv run benchmarks/rendering_and_scoring.py`."""
+"""CPU time of the demo room and of the measures: `uv run python -m benchmarks.rendering_and_scoring`."""
 
 import tempfile
 import time

@@ -1,4 +1,6 @@
-"""`roomtrack run` on a long uncompressed TIFF, against the Python loop on frames in memory: python -m benchmarks.replay
+"""`roomtrack run` on a long uncompressed TIFF, against the Python loop on frames in memory.
+
+uv run python -m benchmarks.replay [CLIP]
 
 The command's rate is the one in its summary, which leaves out starting up. Each figure is the best of its rounds.
 """

@@ -1,4 +1,4 @@
-"""Time Room.update, and `roomtrack report` on a synthetic day of tracks: python benchmarks/room.py [FOLDER]"""
+"""Time Room.update, and `roomtrack report` on a synthetic day of tracks: uv run python -m benchmarks.room [FOLDER]"""
 
 import resource
 import subprocess

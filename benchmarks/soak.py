@@ -1,4 +1,4 @@
-"""A day of visits and mishaps through one tracker: `uv run benchmarks/soak.py --help`."""
+"""A day of visits and mishaps through one tracker: `uv run python -m benchmarks.soak --help`."""
 
 import resource
 import threading
@@ -12,8 +12,8 @@ from typing import NamedTuple
 import click
 import cv2
 import numpy as np
-from visits import visit
 
+from benchmarks.visits import visit
 from roomtrack import Frame, Signal, Tracker, load_config
 from roomtrack.drivers.demo import DemoRoom, Scene
 from roomtrack.drivers.demo.crowd import mingle

@@ -1,4 +1,4 @@
-"""Processor time per frame to read each kind of recording, to write, and to reduce: `python benchmarks/sources.py`."""
+"""CPU time a frame to read each kind of recording, to write, and to reduce: `uv run python -m benchmarks.sources`."""
 
 import tempfile
 import time

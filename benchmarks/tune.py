@@ -1,6 +1,6 @@
 """How much of the default's score `roomtrack tune` recovers from bad thresholds, and what it gains over the defaults.
 
-    uv run benchmarks/tune.py RECORDING TRUTH [--seconds 120] [--seed 0]
+    uv run python -m benchmarks.tune RECORDING TRUTH [--seconds 120] [--seed 0]
 
 The command tries the defaults first, which would make recovery trivial. Here the search is not shown them.
 """
