@@ -18,12 +18,19 @@ import roomtrack
 from benchmarks.paced import RATE_HZ, save_footage
 from roomtrack.drivers.tiff_writer import TiffWriter
 
+LONG = "long.tif"
 OUTPUTS = {
     "--tracks": ["--tracks", "tracks.txt"],
     "--tracks --masks": ["--tracks", "tracks.txt", "--masks", "masks.tif"],
     "--record": ["--record", "record.tif"],
     "--video": ["--video", "video.mp4", "--duration", "20"],
 }
+
+
+def save_long(folder, images):
+    with TiffWriter(Path(folder, LONG)) as writer:
+        for image in images:
+            writer.write(image)
 
 
 def loop_hz(images):
@@ -37,7 +44,7 @@ def loop_hz(images):
 
 def command_hz(folder, options):
     Path(folder, "record.tif").unlink(missing_ok=True)
-    call = [sys.executable, "-m", "roomtrack", "run", "long.tif", "--headless", *options]
+    call = [sys.executable, "-m", "roomtrack", "run", LONG, "--headless", *options]
     summary = subprocess.run(call, cwd=folder, capture_output=True, text=True, check=True).stderr
     return float(re.search(r"([\d,]+) frames/s", summary)[1].replace(",", ""))
 
@@ -51,9 +58,7 @@ def main(clip, frames, rounds):
         with roomtrack.open(save_footage(Path(folder, "short.tif"), clip)) as source:
             short = [frame.image for frame in source]
         images = [short[number % len(short)] for number in range(frames)]
-        with TiffWriter(Path(folder, "long.tif")) as writer:
-            for image in images:
-                writer.write(image)
+        save_long(folder, images)
         loop = max(loop_hz(images) for _ in range(rounds))
         print(f"{'Python loop':28}{loop:8.0f} frames/s")
         for label, options in OUTPUTS.items():
