@@ -53,8 +53,9 @@ class Tracker:
 
     def reconfigure(self, config: Config) -> None:
         """Use `config` from the next frame segmented, keeping the people and the background. Any thread may call."""
-        if config.picture != self.config.picture:
-            raise RoomtrackError("The working size cannot change in mid-run; make a new Tracker.")
+        new, old = ((each.picture, each.colour.planes, each.colour.white) for each in (config, self.config))
+        if new != old:
+            raise RoomtrackError("The working size and colour planes cannot change in mid-run; make a new Tracker.")
         self.config = config
 
     def update(self, image: Image, time: float) -> Result:
@@ -78,7 +79,7 @@ class Tracker:
             small = np.array(reduce_image(image, self._size), order="C")
             holds = self._holds[segmented.index % FEEDBACK_LAG]
             segmented.foreground = segmenter.segment(small, segmented.elapsed_s, holds)
-            segmented.explanation = segmenter.explain() if self.explain else None
+            segmented.explanation = segmenter.explain(segmented.foreground) if self.explain else None
         return segmented
 
     def track(self, segmented: Segmented) -> Result:
@@ -96,7 +97,7 @@ class Tracker:
         mask = foreground.mask_with_objects if foreground else np.zeros_like(scene.owners)
         result = Result(scene.config.name, segmented.index, segmented.time, size, segmented.signal, people, mask)
         if segmented.explanation:
-            rejections = list_rejections(scene, follower.unclaimed, size)
+            rejections = list_rejections(scene, segmented.explanation.rejections, follower.unclaimed, size)
             result.explanation = replace(segmented.explanation, rejections=rejections)
         self._room.update(result)
         return result

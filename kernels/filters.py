@@ -85,3 +85,11 @@ def bridge(score: Bytes2, faint: int, mask: Bytes2) -> None:
     flood_columns(seeds, paths, True)
     bridge_rows(seeds, paths)
     unpack(seeds, mask)
+
+
+@kernel
+def count_reaching(picture: Bytes2, level: int) -> int:
+    flat, cut, count = picture.reshape(-1), B(level), np.int32(0)
+    for i in range(flat.size):
+        count = np.int32(count + (flat[i] >= cut))
+    return int(count)

@@ -11,7 +11,7 @@ from roomtrack.kernels.planes import NEUTRAL
 from roomtrack.segmentation.smoothing import share_of
 
 CENTRES = np.array([0, NEUTRAL, NEUTRAL], np.float32)[:, None, None]
-LEARN_EVERY_S = 0.11
+LEARN_EVERY_S = 0.15
 SURVEY_EVERY_S = 2.0
 VARIANCE_S = 5.0
 RESTLESS_S = 0.7
@@ -103,8 +103,7 @@ class Background:
         ghosts.judge_blobs(runs, found, planes, self.planes, mask, held, self.stillness, self._support_s, self._gains)
 
     def _relearn(self, planes: Bytes3, held: Bytes2) -> None:
-        people = cv2.dilate(self._mask, _NEIGHBOURHOOD[:3, :3]) & held
-        np.equal(people, 0, out=self._gains)
+        self._gains[:] = (held == 0) | (cv2.dilate(self._mask, _NEIGHBOURHOOD[:3, :3]) == 0)
         self._trust.fill(0)
         self._support_s *= 1 - self._gains
         background.learn(planes, self.light, self._gains, self._trust, self.planes, self.variance)

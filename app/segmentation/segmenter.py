@@ -63,10 +63,12 @@ class Segmenter:
             background.relearnt,
         )
 
-    def explain(self) -> Explanation:
-        """The pictures behind the last frame's mask."""
+    def explain(self, foreground: Foreground) -> Explanation:
+        """The pictures behind the last frame's mask. Rejections are in working pixels."""
         cues = {name: _as_share(picture) for name, picture in self._fusion.pictures.items()}
-        return Explanation(self._space.image(self._background.planes + CENTRES), cues, _as_share(self._score), ())
+        rejections = self._cleanup.list_rejections(self._score, foreground.mask)
+        background = self._space.image(self._background.planes + CENTRES)
+        return Explanation(background, cues, _as_share(self._score), rejections)
 
 
 def _as_share(picture: Bytes2) -> NDArray[np.float32]:

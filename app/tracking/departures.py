@@ -81,6 +81,6 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
         return Fate.LOST
     walked_off = track.seen_at - track.walked_at < 1 and track.height > 0.75 * track.standing_height
-    if walked_off and unseen_s > WALKED_OFF_S and not exits.all_known and not exits.is_ignored(track):
+    if walked_off and unseen_s > WALKED_OFF_S and not exits.all_known and not track.veiled:
         return Fate.LOST
     return None

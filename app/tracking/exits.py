@@ -16,6 +16,7 @@ class Exits:
     def draw(self, settings: SceneSettings, shape: tuple[int, int]) -> None:
         self.all_known = bool(settings.doors)
         """Someone who has drawn the doors is taken to have drawn them all."""
+        self._any_ignored = bool(settings.ignore)
         self._doors, self._ignored = draw_polygons(settings.doors, shape), draw_polygons(settings.ignore, shape)
 
     def learn(self, track: Track) -> None:
@@ -28,7 +29,7 @@ class Exits:
         return bool(self._doors[_window(track)].any()) or self._is_learnt(track.x, track.y, track.width, track.height)
 
     def is_ignored(self, track: Track) -> bool:
-        return bool(self._ignored[_window(track)].any())
+        return self._any_ignored and bool(self._ignored[_window(track)].any())
 
     def _is_learnt(self, x: float, y: float, width: float, height: float) -> bool:
         return any(

@@ -12,7 +12,7 @@ from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
-COAST_S = 0.6
+COAST_S, VEILED_COAST_S = 0.6, 3.0
 # How far outside its box a body may take pixels, and how far off its prediction may be, in sizes and sizes a second.
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 1.0
@@ -49,7 +49,8 @@ def _predict(scene: Scene) -> list[Track]:
     for track in scene.tracks:
         track.piece, track.last_x, track.last_y = None, track.x, track.y
         track.crowded = track.touching = False
-        if scene.now - elapsed_s - track.seen_at <= COAST_S:
+        track.veiled = scene.exits.is_ignored(track)
+        if scene.now - elapsed_s - track.seen_at <= (VEILED_COAST_S if track.veiled else COAST_S):
             track.x += track.velocity_x * elapsed_s
             track.y += track.velocity_y * elapsed_s
             for other in sought:

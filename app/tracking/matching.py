@@ -60,7 +60,7 @@ def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> 
 
 
 def _is_parting(track: Track) -> bool:
-    """From their outline, two who cross look just like two who bounce apart. Put that right while they still overlap."""
+    """From their outline, two who cross look like two who bounce apart. Put that right while they still overlap."""
     return track.visibility > 0.6 and track.cover < min(track.most_cover - PARTING, 0.55)
 
 

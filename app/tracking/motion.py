@@ -11,6 +11,7 @@ from roomtrack.tracking.track import Track
 SIZE_S, CROWDED_SIZE_S, CUT_OFF_SIZE_S, PERSPECTIVE_S = 0.07, 0.3, 0.5, 1.5
 VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.6
 AREA_S = 0.2
+VEILED_SIZE_S = 4.0
 EDGE_PULL = 0.35
 OVERLAPPING = 0.3
 CUT_OFF = 0.65
@@ -78,10 +79,13 @@ def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
         _limit_growth(scene, track, piece)
     # Someone who suddenly shrinks has gone partly behind something, and keeps their size for a while.
     cut_off = track.confirmed and track.visibility < CUT_OFF and not scene.at_border(piece.edges)
-    share = share_of(scene.elapsed_s, CUT_OFF_SIZE_S if cut_off else SIZE_S)
+    size_s, area_s = (CUT_OFF_SIZE_S, CUT_OFF_SIZE_S) if cut_off else (SIZE_S, AREA_S)
+    if track.veiled and track.established and track.visibility < 1:
+        cut_off, size_s, area_s = True, VEILED_SIZE_S, VEILED_SIZE_S
+    share = share_of(scene.elapsed_s, size_s)
     track.width += share * (piece.width - track.width)
     track.height += share * (piece.height - track.height)
-    track.area += share_of(scene.elapsed_s, CUT_OFF_SIZE_S if cut_off else AREA_S) * (piece.area - track.area)
+    track.area += share_of(scene.elapsed_s, area_s) * (piece.area - track.area)
     if cut_off:
         track.x = _enclose(track.x, track.width, piece.left, piece.right)
         track.y = _enclose(track.y, track.height, piece.top, piece.bottom)

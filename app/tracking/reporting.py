@@ -1,5 +1,7 @@
 """What the tracks mean to the user, and to segmentation."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from roomtrack.drivers.frame import Size
@@ -33,7 +35,7 @@ def list_people(scene: Scene, size: Size, *, blind: bool = False) -> list[Person
             confidence = (0.5 + 0.5 * track.visibility * max(1 - track.unlikeness, 0)) * (1 if track.proven else 0.8)
             velocity = track.velocity_x * size[0] / scene.width, track.velocity_y * size[1] / scene.height
         people.append(Person(track.identity.id, box, state, confidence, velocity, track.match))
-    people.sort(key=lambda person: person.id)
+    people.sort(key=attrgetter("id"))
     return people
 
 
@@ -55,12 +57,15 @@ def list_holds(scene: Scene) -> Holds:
     return np.array(rows, np.float64) if rows else NO_HOLDS
 
 
-def list_rejections(scene: Scene, unclaimed: list[Piece], size: Size) -> tuple[Rejection, ...]:
+def list_rejections(
+    scene: Scene, unsegmented: tuple[Rejection, ...], unclaimed: list[Piece], size: Size
+) -> tuple[Rejection, ...]:
     reasons: list[tuple[Edges, str]] = [
         (track.edges, "people.min_height_m" if too_short(scene, track) else "people.confirm_travel")
         for track in scene.tracks
         if not track.confirmed
     ]
+    reasons += [((left, top, left + width, top + height), why) for (left, top, width, height), why in unsegmented]
     used = {track.piece.blob for track in scene.tracks if track.piece}
     reasons += [
         (piece.edges, "detection.min_area" if piece.area < scene.min_area else "background.settle_s")

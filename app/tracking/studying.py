@@ -7,7 +7,7 @@ from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
-STUDY_EVERY_S = 0.11
+STUDY_EVERY_S = 0.15
 SHAPE_S = 0.5
 APPEARANCE_S = 2.0
 CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5

@@ -63,6 +63,8 @@ class Track:
     """In this occlusion so far."""
     crowded: bool = False
     """Near enough to someone to need placing."""
+    veiled: bool = False
+    """Partly in an ignored area, where nothing of it can show."""
     touching: bool = False
     walking: bool = False
 

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -45,7 +47,7 @@ def bridged_rows(mask, faint):
     mask = mask.copy()
     for line, path in zip(mask, faint, strict=True):
         ends = np.flatnonzero(line)
-        for start, stop in zip(ends, ends[1:], strict=False):
+        for start, stop in pairwise(ends):
             if path[start + 1 : stop].all():
                 line[start:stop] = 255
     return mask
@@ -107,3 +109,8 @@ def test_the_neck_is_where_two_bodies_join(sideways):
     at, thickness, _ = outlines.find_neck(np.ascontiguousarray(owners.T) if sideways else owners, 1, *edges, sideways)
     assert at in (20, 21)
     assert thickness == pytest.approx(0.25, abs=0.02)
+
+
+def test_count_reaching(random, shape):
+    picture = random.integers(256, size=shape, dtype=np.uint8)
+    assert filters.count_reaching(picture, 200) == np.count_nonzero(picture >= 200)
