@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from roomtrack.cli.options import DEFAULT_FILE, config_options
+from roomtrack.cli.options import DEFAULT_FILE, FILE, config_options
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False), required=False)
+@click.argument("file", type=FILE, required=False)
 @config_options
 def check(file: Path | None, config_path: Path | None, preset: str | None, overrides: tuple[str, ...]) -> None:
     """Find the mistakes in a config file.

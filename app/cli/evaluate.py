@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from roomtrack.cli.options import FILE
+
 if TYPE_CHECKING:
     from roomtrack.evaluation.table import Scores
-
-FILE = click.Path(path_type=Path, readable=False)
 
 
 @click.command()

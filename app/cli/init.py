@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from roomtrack.cli.options import DEFAULT_FILE
+from roomtrack.cli.options import DEFAULT_FILE, FILE
 from roomtrack.errors import RoomtrackError
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False), default=DEFAULT_FILE)
+@click.argument("file", type=FILE, default=DEFAULT_FILE)
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @click.option("--schema", is_flag=True, help="Write a JSON Schema for editors instead. Default: config.schema.json.")
 def init(file: Path, force: bool, schema: bool) -> None:

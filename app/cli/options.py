@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -7,10 +8,13 @@ from typing import TypeVar
 import click
 
 from roomtrack.config.presets import PRESETS
+from roomtrack.errors import RoomtrackError
 
 F = TypeVar("F", bound=Callable[..., object])
 
 DEFAULT_FILE = Path("config.yaml")
+FILE = click.Path(path_type=Path, readable=False)
+"""Unchecked, since whatever opens it gives the better message."""
 
 
 def config_options(command: F) -> F:
@@ -29,8 +33,26 @@ def config_options(command: F) -> F:
     return click.option(
         "--config",
         "config_path",
-        type=click.Path(path_type=Path, readable=False),
+        type=FILE,
         metavar="FILE",
         default=lambda: DEFAULT_FILE if DEFAULT_FILE.exists() or DEFAULT_FILE.is_symlink() else None,
         help="The settings. Default: ./config.yaml if there is one.",
     )(command)
+
+
+def output_options(default: str, explanation: str) -> Callable[[F], F]:
+    """Add --output and --force, for `check_output`."""
+    kind = click.Path(path_type=Path, dir_okay=False)
+    output = click.option("--output", "-o", type=kind, default=default, show_default=True, help=explanation)
+    force = click.option("--force", is_flag=True, help="Replace the output if it exists.")
+    return lambda command: output(force(command))
+
+
+def check_output(output: Path, force: bool, inputs: tuple[str, ...]) -> None:
+    """Call before long work, so that its time is not wasted."""
+    if os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise RoomtrackError(f"{output} is one of the inputs. Name another --output.")
+    if os.path.lexists(output) and not force:
+        raise RoomtrackError(f"{output} already exists. Name another --output, or replace it with --force.")
+    if not os.access(output.resolve().parent, os.W_OK):
+        raise RoomtrackError(f"Cannot write {output}: its folder is missing or read-only.")

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from roomtrack.cli.options import config_options
+from roomtrack.cli.options import FILE, config_options
 from roomtrack.errors import RoomtrackError
 
 if TYPE_CHECKING:
     from roomtrack.config import Config
     from roomtrack.report.reading import Reading
 
-FILE = click.Path(path_type=Path, readable=False)
 SLOWEST_HZ, FASTEST_HZ = 0.001, 10_000
 
 
@@ -32,7 +31,7 @@ def _rate(context: click.Context, parameter: click.Parameter, rate_hz: float | N
 
 
 @click.command()
-@click.argument("source", type=FILE)
+@click.argument("source")
 @click.option("-o", "--output", type=FILE, default="report.html", metavar="FILE", help="Default: report.html.")
 @click.option("--csv", type=FILE, metavar="FILE", help="Also write the CSV of visits that the page holds.")
 @click.option("--size", callback=_size, metavar="WxH", help="Of the picture that a tracks file came from.")
@@ -40,7 +39,7 @@ def _rate(context: click.Context, parameter: click.Parameter, rate_hz: float | N
 @click.option("--picture", is_flag=True, help="Put a recording's first frame behind the maps.")
 @click.option("--camera", metavar="NAME", help="Use the zones of this one of the config's cameras.")
 @config_options
-def report(source: Path, output: Path, csv: Path | None, camera: str | None, **given: Any) -> None:
+def report(source: str, output: Path, csv: Path | None, camera: str | None, **given: Any) -> None:
     """Turn tracks or a recording into one HTML page: paths, a heat map, occupancy, visits and dwell by zone.
 
     SOURCE is a file written by --tracks, or any recording that `roomtrack run` plays. The zones, lines and floor are
@@ -48,16 +47,18 @@ def report(source: Path, output: Path, csv: Path | None, camera: str | None, **g
     """
     from roomtrack.config import load_config
     from roomtrack.config.atomic import write_atomically
+    from roomtrack.config.home import expand_home
     from roomtrack.report.page import page
     from roomtrack.report.visits import visits_csv
     from roomtrack.runtime.job import plan_jobs
+    from roomtrack.runtime.sources import is_recording
 
-    if ":/" in str(source)[2:]:
+    if not is_recording(source):
         raise RoomtrackError("a report needs tracks or a recording: make one with `roomtrack run --tracks FILE`")
     whole = load_config(given["config_path"], preset=given["preset"], overrides=given["overrides"])
-    config = plan_jobs(whole, [str(source)], [camera] if camera else [], {})[0].config
+    config = plan_jobs(whole, [source], [camera] if camera else [], {})[0].config
     outputs = {"output": output} | ({"csv": csv} if csv else {})
-    found, origin, picture = _read(source, config, outputs, given)
+    found, origin, picture = _read(expand_home(source), config, outputs, given)
     visits = visits_csv(found, config)
     write_atomically(output, page(found, config, origin, visits, picture).encode(errors="replace"))
     if csv:
@@ -78,6 +79,6 @@ def _read(source: Path, config: "Config", outputs: dict[str, Path], given: dict[
         return from_tracks(source, config, given["rate"], given["size"])
     if given["size"] or given["rate"]:
         raise RoomtrackError("--size and --rate are for a tracks file; a recording gives its own")
-    with open_recording(source.expanduser(), config.camera.recording_rate_hz) as recording:
+    with open_recording(source, config.camera.recording_rate_hz) as recording:
         check_outputs([outputs], [*recording.files, *settings])
         return from_recording(source.name, recording, config, given["picture"])

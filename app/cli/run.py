@@ -4,12 +4,11 @@ import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import click
 
-from roomtrack.cli.options import DEFAULT_FILE, F, config_options
+from roomtrack.cli.options import DEFAULT_FILE, FILE, F, config_options
 
 FILES = {
     "tracks": "Write MOTChallenge rows, in the source's pixels. - is standard output.",
@@ -39,10 +38,7 @@ def run_options(command: F) -> F:
         click.option("--realtime", is_flag=True, help="Play a recording at its own rate, even with no window."),
         click.option("--loop", is_flag=True, help="Play a recording again and again."),
         click.option("--duration", type=seconds, callback=_a_number, metavar="SECONDS", help="Stop after this long."),
-        *(
-            click.option(f"--{name}", type=click.Path(path_type=Path, readable=False), metavar="FILE", help=text)
-            for name, text in FILES.items()
-        ),
+        *(click.option(f"--{name}", type=FILE, metavar="FILE", help=text) for name, text in FILES.items()),
         *(click.option(f"--{name}", metavar=form, help=text) for name, (_, form, text) in SERVICES.items()),
     ]
     for option in reversed(options):

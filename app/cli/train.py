@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from roomtrack.cli.options import config_options
-from roomtrack.cli.tune import _check_output
+from roomtrack.cli.options import check_output, config_options, output_options
 
 
 @click.command()
@@ -20,15 +19,7 @@ from roomtrack.cli.tune import _check_output
     help="One for each recording, in order: a TIFF stack or folder. 255 is foreground and 128 is not scored.",
 )
 @click.option("--demo", is_flag=True, help="Learn from the demo room, as well as from any recordings.")
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path, dir_okay=False),
-    default="network.json",
-    show_default=True,
-    help="The model file.",
-)
-@click.option("--force", is_flag=True, help="Replace the output if it exists.")
+@output_options("network.json", "The model file.")
 @config_options
 def train(
     recordings: tuple[str, ...],
@@ -49,7 +40,7 @@ def train(
         raise click.UsageError("Give a recording with its --truth-masks, or --demo.")
     if len(truths) != len(recordings):
         raise click.UsageError(f"Give one --truth-masks for each recording: {len(recordings)} here.")
-    _check_output(output, force, (*recordings, *truths, *([os.fspath(config_path)] if config_path else [])))
+    check_output(output, force, (*recordings, *truths, *([os.fspath(config_path)] if config_path else [])))
     from rich.console import Console
     from rich.progress import track
 

@@ -1,12 +1,11 @@
 """`roomtrack tune`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from roomtrack.cli.options import config_options
+from roomtrack.cli.options import check_output, config_options, output_options
 from roomtrack.errors import RoomtrackError
 from roomtrack.extras import require
 
@@ -26,15 +25,7 @@ HEADER = b"# Written by `roomtrack tune`. Every setting that is not here has its
     metavar="TRUTH",
     help="One for each recording, in order: words, a MOTChallenge file of boxes, or a TIFF stack or folder of masks.",
 )
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(path_type=Path, dir_okay=False),
-    default="tuned.yaml",
-    show_default=True,
-    help="The new config: yours, with what changed.",
-)
-@click.option("--force", is_flag=True, help="Replace the output if it exists.")
+@output_options("tuned.yaml", "The new config: yours, with what changed.")
 @click.option(
     "--time",
     "seconds",
@@ -67,7 +58,7 @@ def tune(
     """
     if len(truths) != len(recordings):
         raise click.UsageError(f"Give one --truth for each recording: {len(recordings)} here. Put words in quotes.")
-    _check_output(output, force, (*recordings, *truths))
+    check_output(output, force, (*recordings, *truths))
     require("optuna", "tune")
     from roomtrack.config.atomic import write_atomically
     from roomtrack.config.document import decode, read_bytes
@@ -91,16 +82,6 @@ def tune(
     content = edited(content, name, {prefix + key: value for key, value in outcome.changes.items()})
     write_atomically(output, content, like=config_path)
     click.echo(f"Wrote {click.format_filename(output)}. Use it with --config.")
-
-
-def _check_output(output: Path, force: bool, inputs: tuple[str, ...]) -> None:
-    """Before the search, so that its time is not wasted."""
-    if os.path.realpath(output) in map(os.path.realpath, inputs):
-        raise RoomtrackError(f"{output} is one of the inputs. Name another --output.")
-    if os.path.lexists(output) and not force:
-        raise RoomtrackError(f"{output} already exists. Name another --output, or replace it with --force.")
-    if not os.access(output.resolve().parent, os.W_OK):
-        raise RoomtrackError(f"Cannot write {output}: its folder is missing or read-only.")
 
 
 def _choose_camera(config: "Config", name: str | None) -> "tuple[Config, str]":

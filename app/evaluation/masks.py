@@ -61,7 +61,7 @@ class MaskTally:
 
     def add(self, truth: Image, found: Image) -> None:
         """In `truth`, 255 is foreground and 128 not scored. `found` is foreground where not 0, at any size."""
-        meanings = _meanings(truth)
+        meanings = meanings_of(truth)
         scored, person = meanings != UNSCORED, meanings == FOREGROUND
         if not scored.any():
             return
@@ -90,7 +90,8 @@ class MaskTally:
         )
 
 
-def _meanings(truth: Image) -> Image:
+def meanings_of(truth: Image) -> Image:
+    """BACKGROUND, FOREGROUND or UNSCORED for each pixel of a true mask."""
     meanings = np.asarray(cv2.LUT(truth, _MEANINGS), np.uint8)
     if meanings.max() == UNKNOWN:
         raise RoomtrackError(

@@ -3,11 +3,11 @@
 import os
 import secrets
 import ssl
-from pathlib import Path
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from roomtrack.config.home import expand_home
 from roomtrack.config.sections.mqtt import PASSWORD_VARIABLE, Broker
 from roomtrack.errors import RoomtrackError
 
@@ -19,7 +19,7 @@ def make_client(broker: Broker, ca_file: str | None) -> Client:
         client.username_pw_set(broker.user, broker.password or os.environ.get(PASSWORD_VARIABLE))
     if broker.tls:
         try:
-            client.tls_set_context(ssl.create_default_context(cafile=ca_file and Path(ca_file).expanduser()))
+            client.tls_set_context(ssl.create_default_context(cafile=ca_file and expand_home(ca_file)))
         except OSError as error:
             cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
             raise RoomtrackError(f"cannot use mqtt.ca_file {ca_file}: {cause}") from error

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from roomtrack.config.home import expand_home
 from roomtrack.drivers.tiff_writer import part_path
 from roomtrack.errors import RoomtrackError
 from roomtrack.outputs.line_file import STANDARD_OUTPUT
@@ -26,7 +27,7 @@ def paths_for_camera(paths: OutputPaths, name: str, many: bool) -> OutputPaths:
     for option, path in paths.items():
         if many and NAME not in str(path) and not is_stream(path):
             path = path.parent / f"{path.stem}-{NAME}{path.suffix}"
-        named[option] = Path(str(path).replace(NAME, safe_name)).expanduser()
+        named[option] = expand_home(str(path).replace(NAME, safe_name))
     return named
 
 

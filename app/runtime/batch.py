@@ -2,8 +2,6 @@
 
 import logging
 import multiprocessing
-import os
-import threading
 from collections.abc import Callable, Iterator, MutableSequence, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -18,11 +16,13 @@ from roomtrack.outputs.health import Health
 from roomtrack.outputs.paths import is_stream
 from roomtrack.pipeline import Tracker
 from roomtrack.runtime.interrupts import Interruption, deaf_children, ending_at_once, handled_by
-from roomtrack.runtime.job import Job, Options, is_address
+from roomtrack.runtime.job import Job, Options
 from roomtrack.runtime.outcome import Outcome
 from roomtrack.runtime.playback import frames_to_play
+from roomtrack.runtime.processes import die_with_parent, usable_cores
 from roomtrack.runtime.session import check_inputs, running
 from roomtrack.runtime.settings import LiveSettings
+from roomtrack.runtime.sources import is_recording
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,9 @@ def share_out(jobs: Sequence[Job], options: Options) -> list[Group]:
     """Each group needs a process. Recordings played flat out take turns, while cameras all run at once."""
     if options.window or any(job.config.metrics.address or any(map(is_stream, job.paths.values())) for job in jobs):
         return [jobs]
-    if not (options.realtime or options.loop) and all(_is_recording(job.config.source) for job in jobs):
+    if not (options.realtime or options.loop) and all(is_recording(job.config.source) for job in jobs):
         return [[job] for job in jobs]
-    count = min(_core_count(), -(-len(jobs) // CAMERAS_PER_PROCESS))
+    count = min(usable_cores(), -(-len(jobs) // CAMERAS_PER_PROCESS))
     return [jobs[number * len(jobs) // count : (number + 1) * len(jobs) // count] for number in range(count)]
 
 
@@ -59,7 +59,7 @@ def run_groups(
     with (
         handled_by(interruption := Interruption()),
         _relaying(records),
-        ProcessPoolExecutor(min(len(groups), _core_count()), context, _start_worker, (shared, records)) as pool,
+        ProcessPoolExecutor(min(len(groups), usable_cores()), context, _start_worker, (shared, records)) as pool,
     ):
         with deaf_children():
             futures = [pool.submit(_run, n, group, options, settings.arguments) for n, group in enumerate(groups)]
@@ -69,22 +69,12 @@ def run_groups(
     return [outcome for group, future in zip(groups, futures, strict=True) for outcome in _outcomes(group, future)]
 
 
-def _is_recording(source: str | None) -> bool:
-    if not source or is_address(source):
-        return False
-    return os.path.isfile(source) or not (source.isdigit() or Path(source).is_relative_to("/dev"))  # noqa: PTH113
-
-
 def _look_at(job: Job) -> Source:
     """The job's recording, closed again. If it cannot be opened, its worker will say why."""
-    if _is_recording(job.config.source):
+    if is_recording(job.config.source):
         with suppress(RoomtrackError), job.open() as source:
             return source
     return Source()
-
-
-def _core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
@@ -112,13 +102,7 @@ def _start_worker(shared: Any, records: "multiprocessing.Queue[logging.LogRecord
     _shared = shared
     logging.getLogger().addHandler(QueueHandler(records))
     logging.getLogger("roomtrack").setLevel(logging.INFO)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-
-
-def _die_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    die_with_parent()
 
 
 def _run(

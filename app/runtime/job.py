@@ -58,6 +58,8 @@ def plan_jobs(
     config: Config, typed: Sequence[str], chosen: Sequence[str], paths: OutputPaths, demo_seed: int | None = None
 ) -> list[Job]:
     """A job for each source `typed`, or else for each of the config's cameras, or for those `chosen` by name."""
+    if not all(source.strip() for source in typed):
+        raise RoomtrackError(sources.EMPTY)
     cameras = camera_configs(config)
     entries = _entries(config, cameras, chosen)
     if not typed:
@@ -75,10 +77,6 @@ def plan_jobs(
     return [replace(job, paths=paths_for_camera(paths, job.config.name, len(jobs) > 1)) for job in jobs]
 
 
-def is_address(source: str) -> bool:
-    return "://" in source or (":" in source and "@" in source)
-
-
 def _entries(config: Config, cameras: Sequence[Config], chosen: Sequence[str]) -> list[int | None]:
     known = {camera.name: index if config.cameras else None for index, camera in enumerate(cameras)}
     for name in chosen:
@@ -89,7 +87,7 @@ def _entries(config: Config, cameras: Sequence[Config], chosen: Sequence[str]) -
 
 def _names(typed: Sequence[str]) -> list[str]:
     """Each file's name, or else its folder's, or else a number too. An address is not used: it may hold a password."""
-    paths = [Path("camera" if is_address(source) else source).absolute() for source in typed]
+    paths = [Path("camera" if sources.is_address(source) else source).absolute() for source in typed]
     stems = [path.stem[:80] or "camera" for path in paths]
     folders = [path.parent.name[:80] or "camera" for path in paths]
     for names in (stems, folders):

@@ -46,7 +46,7 @@ class Case:
 def load_case(recording: str, truth_text: str, config: Config, scratch_file: Path) -> Case:
     size = (config.picture.width, config.picture.height)
     truth = read_truth(truth_text, size)
-    with sources.open(recording, config) as source:
+    with sources.open_recorded(recording, config) as source:
         footage = store_footage(source, size, scratch_file, truth.needs)
     parts = truth.divide(footage)
     if not all(len(frames) for frames in parts):

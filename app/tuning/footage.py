@@ -40,8 +40,6 @@ class Footage:
 
 def store_footage(source: Source, size: Size, path: Path, is_needed: Callable[[int, float], bool]) -> Footage:
     """Stops at the first frame for whose index and time `is_needed` is false."""
-    if source.live:
-        raise RoomtrackError(f"{source.description} is live. Record it first, with `roomtrack run --record FILE`.")
     limit = MAX_BYTES // (3 * size[0] * size[1])
     stamps: list[Stamp] = []
     with path.open("wb") as file:

@@ -23,9 +23,7 @@ DEMO_SCENES = 20
 
 
 def recorded_lesson(recording: str, masks: Path, config: Config) -> Lesson:
-    with sources.open(recording, config) as source:
-        if source.live:
-            raise RoomtrackError(f"{source.description} is live. Record it first, with `roomtrack run --record FILE`.")
+    with sources.open_recorded(recording, config) as source:
         for frame, mask in zip_longest(source, read_masks(masks)):
             if frame is None or mask is None:
                 raise RoomtrackError(

@@ -11,7 +11,7 @@ from scipy.special import expit
 from roomtrack.config import Config
 from roomtrack.config.network import Network
 from roomtrack.errors import RoomtrackError
-from roomtrack.evaluation.masks import FOREGROUND, UNSCORED, _meanings
+from roomtrack.evaluation.masks import FOREGROUND, UNSCORED, meanings_of
 from roomtrack.kernels import network as network_kernels
 from roomtrack.kernels.arrays import Bytes2, Doubles1, Doubles2
 from roomtrack.kernels.compiler import prepare
@@ -85,7 +85,7 @@ def _examples(config: Config, lesson: Lesson) -> Iterator[Bytes2]:
     tracker.explain = True
     for frame, truth in lesson:
         if why := tracker.process(frame).explanation:
-            meanings = cv2.resize(_meanings(truth), why.score.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+            meanings = cv2.resize(meanings_of(truth), why.score.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
             chosen = (why.score > 0) & (meanings != UNSCORED)
             pictures = [*(why.cues[name] for name in config.weights.in_use), why.score]
             columns = [np.rint(255 * picture[chosen]) for picture in pictures]

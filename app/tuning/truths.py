@@ -17,7 +17,7 @@ from roomtrack.drivers.frame import Signal, Size
 from roomtrack.errors import RoomtrackError
 from roomtrack.evaluation.boxes import score_boxes
 from roomtrack.evaluation.mask_files import read_masks
-from roomtrack.evaluation.masks import MaskTally
+from roomtrack.evaluation.masks import FOREGROUND, MaskTally, meanings_of
 from roomtrack.evaluation.mot import read_tracks
 from roomtrack.evaluation.tracks import Tracks
 from roomtrack.model import Result
@@ -93,7 +93,7 @@ class MaskTruth:
         for index, mask in enumerate(read_masks(path)):
             reduced = cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT)
             self._masks.append(zlib.compress(reduced.tobytes(), 1))
-            if ((reduced == 255) | (reduced == 1)).any():
+            if (meanings_of(reduced) == FOREGROUND).any():
                 self._with_people.append(index)
 
     def needs(self, index: int, time: float) -> bool:

@@ -16,9 +16,10 @@ from roomtrack.config import Config, with_values
 from roomtrack.config.catalogue import Setting, settings
 from roomtrack.errors import RoomtrackError
 from roomtrack.pipeline import Tracker
+from roomtrack.runtime.processes import usable_cores
 from roomtrack.tuning.cases import Case, Scores, load_case
 from roomtrack.tuning.search import Changes, Search
-from roomtrack.tuning.workers import Workers, usable_cores
+from roomtrack.tuning.workers import Workers
 
 log = logging.getLogger(__name__)
 

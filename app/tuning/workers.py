@@ -1,11 +1,9 @@
 """Processes that replay the recordings with the settings they are given."""
 
 import multiprocessing
-import os
 import pickle
 import shutil
 import signal
-import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -18,16 +16,13 @@ import cv2
 
 from roomtrack.config import Config
 from roomtrack.errors import RoomtrackError
+from roomtrack.runtime.processes import die_with_parent
 from roomtrack.tuning.cases import Case
 
 CASES_FILE = "cases.pickle"
 
 _cases: Sequence[Case]
 _stopping: Event
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workers:
@@ -63,17 +58,9 @@ class Workers:
 def _begin(stopping: Event, scratch: Path) -> None:
     global _cases, _stopping
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, args=(scratch,), daemon=True).start()
+    die_with_parent(lambda: shutil.rmtree(scratch, ignore_errors=True))
     cv2.setNumThreads(1)
     _cases, _stopping = pickle.loads((scratch / CASES_FILE).read_bytes()), stopping
-
-
-def _follow_parent(scratch: Path) -> None:
-    """If the command is killed, leave neither a process nor pictures behind."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(1)
 
 
 def _score(config: Config) -> float:

@@ -174,6 +174,8 @@ def test_one_of_several_cameras_lends_its_zones(folder):
     [
         (["tracks.txt"], "add --size"),
         (["absent.txt"], "No such file"),
+        (["~absent.txt"], "No such file"),
+        (["ann_2:hunter2@127.0.0.1/live"], "tracks or a recording"),
         (["tracks.txt", "--size", "big"], "WIDTHxHEIGHT"),
         ([*SIZED, "--rate", "nan"], "frames a second"),
         ([*SIZED, "--picture"], "needs a recording"),

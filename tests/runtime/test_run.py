@@ -75,6 +75,7 @@ def test_the_demo_takes_the_options_of_run(roomtrack, clip):
 REFUSALS = {
     "missing.tif": "No such file",
     "empty.tif": "empty",
+    "~walk.tif --events ~events": "No such file",
     "old.txt": "old.txt",
     "walk.tif --config nowhere.yaml": "nowhere.yaml",
     "walk.tif --masks walk.tif": "would overwrite",
@@ -154,7 +155,7 @@ def test_many_recordings_replay_in_processes_as_each_would_alone(roomtrack, clip
 
 def test_many_cameras_are_shared_among_processes_that_still_reload(roomtrack, clip, monkeypatch, caplog):
     monkeypatch.setattr(batch, "CAMERAS_PER_PROCESS", 4)
-    monkeypatch.setattr(batch, "_core_count", lambda: 2)
+    monkeypatch.setattr(batch, "usable_cores", lambda: 2)
     text = "cameras:\n" + "".join(f"  - {{name: c{n}, source: walk.tif}}\n" for n in range(8))
     Path("config.yaml").write_text(text)
 
@@ -175,3 +176,9 @@ def test_many_cameras_are_shared_among_processes_that_still_reload(roomtrack, cl
     expected = rows(python_loop(Listed()))
     for written in (Path(f"c{n}.txt").read_text() for n in range(8)):
         assert written.startswith(expected[: len(written)])
+
+
+def test_an_empty_source_from_an_unset_variable_opens_no_camera(roomtrack):
+    assert "the source is empty" in roomtrack("run", "").output
+    with pytest.raises(package.RoomtrackError, match="the source is empty"):
+        package.open("")

@@ -1,9 +1,8 @@
-import os
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import PrivateAttr, model_validator
 
+from roomtrack.config.home import expand_home
 from roomtrack.config.network import BUILT_IN, Network, read_network
 from roomtrack.config.section import Section, setting
 
@@ -39,6 +38,6 @@ class FusionSettings(Section):
     @model_validator(mode="after")
     def _read_model(self) -> Self:
         if self.rule == "network":
-            path = Path(os.path.expanduser(self.model)) if self.model else BUILT_IN  # noqa: PTH111 - Path's own raises
+            path = expand_home(self.model) if self.model else BUILT_IN
             self._network = read_network(path)
         return self
