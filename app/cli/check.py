@@ -23,9 +23,7 @@ def check(file: Path | None, config_path: Path | None, preset: str | None, overr
     try:
         config = load_config(path, preset=preset, overrides=overrides)
     except ConfigError as error:
-        for problem in error.problems:
-            click.echo(f"Error: {problem}", err=True)
-        raise SystemExit(1) from None
+        raise click.ClickException("\nError: ".join(error.problems)) from None
     verdict = f"{click.format_filename(path)} is valid." if path else f"There is no {DEFAULT_FILE} here."
     lines = summarise(config)
     click.echo(f"{verdict} {'These differ from the defaults:' if lines else 'Every setting has its default.'}")

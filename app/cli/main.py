@@ -1,7 +1,9 @@
 """The `roomtrack` command, which imports a subcommand only when it is asked for."""
 
 import logging
+import re
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
@@ -48,13 +50,29 @@ class LazyGroup(click.Group):
         try:
             return super().resolve_command(ctx, args)
         except click.NoSuchCommand as error:
+            if set(error.command_name) & set("./\\"):
+                raise click.UsageError(
+                    f"Name a command first, as in: roomtrack run {error.command_name}", ctx
+                ) from None
             raise click.NoSuchCommand(error.command_name, possibilities=COMMANDS, ctx=ctx) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, entry.summary) for name, entry in COMMANDS.items()])
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = list(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return self._invoke_plainly(ctx)
+        except click.ClickException as error:
+            error.message = _without_passwords(error.message, ctx.meta["typed"])
+            raise
+
+    def _invoke_plainly(self, ctx: click.Context) -> Any:
+        """A failure that the user can mend is a message, not a traceback."""
         try:
             return super().invoke(ctx)
         except RoomtrackError as error:
@@ -70,6 +88,17 @@ class LazyGroup(click.Group):
             raise
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+
+
+def _without_passwords(message: str, typed: list[str]) -> str:
+    """An address typed in the wrong place is quoted back, as it was or as a file's name."""
+    for word in typed:
+        if address := re.search(r"\w+://.*", word):
+            from roomtrack.config.problems import hide_passwords
+
+            for form in address[0], str(Path(address[0])):
+                message = message.replace(form, hide_passwords(address[0]))
+    return message
 
 
 class StandardErrorHandler(logging.Handler):

@@ -97,3 +97,15 @@ def test_check_lists_what_differs_without_passwords(folder):
     output = roomtrack("check", "house.yaml", "--set", "picture.width=64").stdout
     assert "picture.width: 64" in output and "one/live" in output and "broker" in output
     assert "hunter2" not in output
+
+
+@pytest.mark.parametrize("before", ["", "demo", "check", "init", "run --duration", "evaluate --tracks", "report"])
+@pytest.mark.parametrize("address", ["rtsp://me:hunter2@127.0.0.1/live", "http://127.0.0.1/video?pwd=hunter2"])
+def test_an_address_in_the_wrong_place_is_quoted_without_its_password(before, address):
+    result = roomtrack(*before.split(), address)
+    assert result.exit_code
+    assert "hunter2" not in result.output
+
+
+def test_a_source_without_a_command_is_pointed_to_run():
+    assert "roomtrack run walk.tif" in roomtrack("walk.tif").stderr
