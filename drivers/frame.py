@@ -57,6 +57,9 @@ class Source:
         """Make frame `index`, counted from 0, the next one read. Only where `frame_count` is known."""
         raise NotImplementedError
 
+    def interrupt(self) -> None:
+        """End a live source at once, even in the middle of a `read`. Any thread may call. It must still be closed."""
+
     def close(self) -> None:
         """Release the device or file. Safe to call twice."""
 

@@ -51,9 +51,7 @@ class LazyGroup(click.Group):
             return super().resolve_command(ctx, args)
         except click.NoSuchCommand as error:
             if set(error.command_name) & set("./\\"):
-                raise click.UsageError(
-                    f"Name a command first, as in: roomtrack run {error.command_name}", ctx
-                ) from None
+                raise click.UsageError(f"Name a command first: roomtrack run {error.command_name}", ctx) from None
             raise click.NoSuchCommand(error.command_name, possibilities=COMMANDS, ctx=ctx) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

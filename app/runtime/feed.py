@@ -42,3 +42,4 @@ class Feed:
     def stop(self) -> None:
         """End the iteration. Any thread may call."""
         self._stopped = True
+        self.source.interrupt()

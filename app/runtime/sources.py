@@ -44,9 +44,7 @@ def open(source: str | Path | None = None, config: Config | None = None) -> Sour
 def open_recorded(name: str, config: Config) -> Source:
     """As `open`, for commands that must come to an end. A camera is refused without being touched."""
     if not is_recording(name):
-        raise RoomtrackError(
-            "this needs a recording, and a camera is live: make one with `roomtrack run --record FILE`"
-        )
+        raise RoomtrackError("a camera is live, and this needs a recording: make one with `roomtrack run --record`")
     return open_recording(expand_home(name), config.camera.recording_rate_hz)
 
 

@@ -16,7 +16,7 @@ from roomtrack.view.summary import summarise
 
 log = logging.getLogger(__name__)
 
-POLL_S = 0.2
+POLL_S = 0.1
 
 
 def watch(jobs: Sequence[Job], options: Options, settings: LiveSettings, no_window: str | None = None) -> None:

@@ -56,10 +56,13 @@ class LiveSource(Source):
         self._raise_failure()
         return frame
 
-    def close(self) -> None:
-        atexit.unregister(self.close)
+    def interrupt(self) -> None:
         self._stopping.set()
         self._mailbox.close()
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self.interrupt()
         if self._leaving.wait(self._asked_at + STUCK_S - time.monotonic()):
             self._thread.join(RELEASE_WAIT_S)
 

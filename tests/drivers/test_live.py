@@ -216,3 +216,12 @@ def test_windows_and_macos_open_cameras_through_opencv(platform, backend, monkey
     assert found.description == named.description == "camera 1 (64×48)"
     named.close()
     check_contract(found)
+
+
+def test_an_interrupt_ends_a_read_that_is_waiting_on_a_stalled_camera():
+    stalled = Scripted([Capture(CLIP[0])])
+    stalled.patience_s, stalled.close = 3600, lambda: None
+    with LiveSource("scripted", lambda: stalled) as source:
+        assert source.read().signal is Signal.OK
+        threading.Timer(0.05, source.interrupt).start()
+        assert source.read() is None

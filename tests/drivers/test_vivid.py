@@ -90,6 +90,5 @@ def test_interlaced_pal_footage_gives_one_clean_box_for_each_person(tracked):
         assert np.mean(overlaps) > 0.65
 
 
-@pytest.mark.xfail(reason="the tracker takes a hand and a foot that cross the border apart for two people")
 def test_pal_footage_never_gives_too_many_people(tracked):
     assert all(len(people) <= len(truth.people) for people, truth in tracked)
