@@ -39,6 +39,11 @@ class Screen:
         """Those on show."""
         return self.session.cameras
 
+    @property
+    def typing(self) -> bool:
+        """Whether keys are text, in which case matters."""
+        return False
+
     def draw(self) -> Image:
         raise NotImplementedError
 
@@ -85,5 +90,5 @@ class Screen:
             if not self._transport.point(mouse, self.cameras):
                 self.point(mouse)
         if key:
-            self.press(key)
+            self.press(key if self.typing else key.lower())
         return bool(key or moves)

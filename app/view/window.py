@@ -7,6 +7,7 @@ import cv2
 
 from roomtrack.drawing.style import size_of
 from roomtrack.drivers.frame import Image, Size
+from roomtrack.view.keyboard import Keyboard
 
 Action = Literal["press", "release", "move", "right"]
 
@@ -18,18 +19,6 @@ ACTIONS: dict[int, Action] = {
     cv2.EVENT_RBUTTONDOWN: "right",
     cv2.EVENT_RBUTTONDBLCLK: "right",
 }
-KEY_CODES = {
-    "left": (0xFF51, 0x250000, 0xF702),
-    "up": (0xFF52, 0x260000, 0xF700),
-    "right": (0xFF53, 0x270000, 0xF703),
-    "down": (0xFF54, 0x280000, 0xF701),
-    "home": (0xFF50, 0x240000, 0xF729),
-    "enter": (10, 13, 0xFF8D),
-    "backspace": (8, 127),
-    "escape": (27,),
-}
-"""Where there are three: on X11, Windows and macOS."""
-KEY_NAMES = {code: name for name, codes in KEY_CODES.items() for code in codes}
 
 
 class Mouse(NamedTuple):
@@ -44,6 +33,7 @@ class Window:
         self._title = title
         self._size: Size | None = None
         self._mouse: list[Mouse] = []
+        self._keyboard = Keyboard()
         cv2.namedWindow(title, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
         cv2.setMouseCallback(title, self._note_mouse)
 
@@ -67,7 +57,7 @@ class Window:
         """The key pressed, as its character or its name, and what the mouse has done."""
         code = cv2.waitKeyEx(wait_ms)
         mouse, self._mouse = self._mouse, []
-        return KEY_NAMES.get(code, chr(code) if 0 < code < 256 and chr(code).isprintable() else None), mouse
+        return self._keyboard.read(code), mouse
 
     def close(self) -> None:
         with suppress(cv2.error):

@@ -37,6 +37,10 @@ class Calibrator(Screen):
         self._editor = Editor(session.cameras[0], settings)
         self._stage = self._panel = Rect(0, 0, 0, 0)
 
+    @property
+    def typing(self) -> bool:
+        return self._editor.question is not None
+
     def draw(self) -> Image:
         size = self._editor.size = self._tile.full_size
         canvas, self._stage, self._panel = self.frame_around(size, with_panel=True)
@@ -55,7 +59,7 @@ class Calibrator(Screen):
         always = {"enter": editor.enter, "backspace": editor.erase, "escape": editor.cancel}
         if key in always:
             always[key]()
-        elif editor.question:
+        elif self.typing:
             editor.typed += key if len(key) == 1 else ""
         elif key.isdecimal() and 1 <= int(key) <= len(TOOLS):
             editor.choose(TOOLS[int(key) - 1])
