@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from roomtrack.drivers.limits import limit_opencv
 from roomtrack.errors import RoomtrackError
 from roomtrack.runtime.libraries import missing_library
 
@@ -114,5 +115,6 @@ class StandardErrorHandler(logging.Handler):
 @click.version_option(package_name="roomtrack", prog_name="roomtrack")
 def main() -> None:
     """Point a camera at a room and see who is where."""
+    limit_opencv()
     logging.basicConfig(format="%(message)s", handlers=[StandardErrorHandler()])
     logging.getLogger("roomtrack").setLevel(logging.INFO)

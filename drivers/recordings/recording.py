@@ -8,17 +8,11 @@ from roomtrack.errors import RoomtrackError
 
 log = logging.getLogger(__name__)
 
-MAX_PIXELS = 64_000_000
 MAX_DAMAGE_WARNINGS = 5
 
 
 class DamagedPicture(Exception):
     """One picture cannot be read, though others may be."""
-
-
-def check_picture_size(name: object, width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise RoomtrackError(f"{name}: {width}×{height} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
 class Recording(Source):

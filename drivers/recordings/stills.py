@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from roomtrack.drivers.frame import Frame
+from roomtrack.drivers.limits import OPENCV_LIMIT, check_picture_size, too_large
 from roomtrack.drivers.recordings.levels import Levels, Picture
-from roomtrack.drivers.recordings.recording import DamagedPicture, Recording, check_picture_size
+from roomtrack.drivers.recordings.recording import DamagedPicture, Recording
 from roomtrack.drivers.recordings.series import TIFF_SUFFIXES
 
 
@@ -29,6 +30,8 @@ class Stills(Recording):
         except OSError as error:
             raise DamagedPicture(f"{path.name}: {error.strerror}") from error
         except (DamagedPicture, cv2.error) as error:
+            if OPENCV_LIMIT in str(error):
+                raise too_large(path) from error
             raise DamagedPicture(f"{path.name} is not a readable picture") from error
 
 

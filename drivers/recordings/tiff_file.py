@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 import tifffile
 
+from roomtrack.drivers.limits import check_picture_size
 from roomtrack.drivers.recordings.levels import Picture, Samples
-from roomtrack.drivers.recordings.recording import DamagedPicture, check_picture_size
+from roomtrack.drivers.recordings.recording import DamagedPicture
 from roomtrack.drivers.recordings.tiff_colour import to_picture
 from roomtrack.drivers.recordings.tiff_index import DirectoryReader, PageIndex, index_pages
 from roomtrack.drivers.recordings.tiff_metadata import read_facts

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from roomtrack.drivers.frame import Frame, Source
+from roomtrack.drivers.limits import check_picture_size
 from roomtrack.drivers.opencv import codec_of, rate_of
-from roomtrack.drivers.recordings.recording import check_picture_size
 from roomtrack.errors import RoomtrackError
 
 log = logging.getLogger(__name__)

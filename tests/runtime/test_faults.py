@@ -3,9 +3,12 @@
 import os
 import resource
 import signal
+import struct
 import subprocess
+import zlib
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -114,3 +117,14 @@ def test_a_missing_system_library_gets_its_package_named(tmp_path):
         assert app.wait() == 1
     assert len(app.log.splitlines()) == 1
     assert "apt install libgl1" in app.log
+
+
+def test_an_oversized_picture_is_refused_from_its_header(tmp_path):
+    """It has no pixels to match, so decoding it would find it damaged."""
+    content = bytearray(cv2.imencode(".png", np.zeros((8, 8), np.uint8))[1])
+    content[16:24] = struct.pack(">II", 30_000, 30_000)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    (tmp_path / "huge.png").write_bytes(content)
+    with App("run", "huge.png", "--headless", folder=tmp_path) as app:
+        assert app.wait() == 1
+    assert app.log == "Error: huge.png is over the limit of 64 megapixels\n"
