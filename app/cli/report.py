@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from roomtrack.config import Config
     from roomtrack.report.reading import Reading
 
-SLOWEST_HZ, FASTEST_HZ = 0.001, 10_000
-
 
 def _size(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
@@ -25,6 +23,8 @@ def _size(context: click.Context, parameter: click.Parameter, text: str | None) 
 
 
 def _rate(context: click.Context, parameter: click.Parameter, rate_hz: float | None) -> float | None:
+    from roomtrack.outputs.sequence_info import FASTEST_HZ, SLOWEST_HZ
+
     if rate_hz is not None and not SLOWEST_HZ <= rate_hz <= FASTEST_HZ:
         raise click.BadParameter(f"expected frames a second, from {SLOWEST_HZ} to {FASTEST_HZ}.")
     return rate_hz
@@ -34,8 +34,8 @@ def _rate(context: click.Context, parameter: click.Parameter, rate_hz: float | N
 @click.argument("source")
 @click.option("-o", "--output", type=FILE, default="report.html", metavar="FILE", help="Default: report.html.")
 @click.option("--csv", type=FILE, metavar="FILE", help="Also write the CSV of visits that the page holds.")
-@click.option("--size", callback=_size, metavar="WxH", help="Of the picture that a tracks file came from.")
-@click.option("--rate", type=float, callback=_rate, metavar="HZ", help="A tracks file's frames a second. Default: 25.")
+@click.option("--size", callback=_size, metavar="WxH", help="Of the picture, for tracks made elsewhere.")
+@click.option("--rate", type=float, callback=_rate, metavar="HZ", help="Frames a second, for tracks made elsewhere.")
 @click.option("--picture", is_flag=True, help="Put a recording's first frame behind the maps.")
 @click.option("--camera", metavar="NAME", help="Use the zones of this one of the config's cameras.")
 @config_options

@@ -11,6 +11,7 @@ from roomtrack.config.home import expand_home
 from roomtrack.drivers.tiff_writer import part_path
 from roomtrack.errors import RoomtrackError
 from roomtrack.outputs.line_file import STANDARD_OUTPUT
+from roomtrack.outputs.sequence_info import info_path
 
 OutputPaths = Mapping[str, Path]
 """By option: tracks, masks, video, record or events."""
@@ -43,6 +44,8 @@ def check_outputs(cameras: Iterable[OutputPaths], inputs: Iterable[Path]) -> Non
             whose = "another camera" if other == option else f"--{other}"
             raise RoomtrackError(f"--{option} and {whose} would both write {path}: give each its own file")
         writers[_identity(path)] = option
+        if option == "tracks" and not is_stream(path):
+            writers[_identity(info_path(path))] = option
     for path in inputs if writers else ():
         if writer := writers.get(_identity(path)):
             raise RoomtrackError(f"--{writer} would overwrite {path}, which this run reads")

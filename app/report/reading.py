@@ -9,9 +9,9 @@ from rich.progress import track
 
 from roomtrack.config import Config
 from roomtrack.drivers.frame import Image, Signal, Size, Source
-from roomtrack.errors import RoomtrackError
 from roomtrack.evaluation.mot import read_tracks
 from roomtrack.model import Result
+from roomtrack.outputs.sequence_info import read_info
 from roomtrack.report.replay import likely_size, replay
 from roomtrack.report.survey import Survey, survey
 
@@ -29,14 +29,13 @@ def is_tracks_file(path: Path) -> bool:
 
 
 def from_tracks(path: Path, config: Config, rate_hz: float | None, size: Size | None) -> Reading:
-    try:
-        tracks = read_tracks(path)
-    except OSError as error:
-        raise RoomtrackError(f"cannot read {path}: {error.strerror}") from error
-    rate_hz = rate_hz or config.camera.recording_rate_hz
-    size = size or likely_size(tracks, config)
+    info, tracks = read_info(path), read_tracks(path)
+    rate_hz = rate_hz or (info.rate_hz if info else config.camera.recording_rate_hz)
+    size = size or ((info.width, info.height) if info else likely_size(tracks, config))
     found = survey(replay(tracks, rate_hz, size), config)
     found.size = size
+    if info:
+        found.duration_s = max(found.duration_s, (info.frames - 1) / rate_hz)
     return Reading(found, f"From {path.name}, taken as {rate_hz:g} frames a second of {size[0]}×{size[1]} pixels.")
 
 

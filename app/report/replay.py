@@ -23,7 +23,7 @@ _NO_MASK = np.zeros((0, 0), np.uint8)
 
 
 def likely_size(tracks: Tracks, config: Config) -> Size:
-    """A tracks file does not say how large its picture was, which matters once places are drawn on it."""
+    """For tracks that do not say how large their picture was, which matters once places are drawn on it."""
     middles = tracks.boxes[:, :2] + tracks.boxes[:, 2:] / 2
     working = config.picture.width, config.picture.height
     has_places = config.room.zones or config.room.lines or config.floor.corners

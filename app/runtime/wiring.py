@@ -62,6 +62,6 @@ def _files(camera: Camera, job: Job) -> Iterator[Output]:
     if path := job.paths.get("masks"):
         yield MasksOutput(path)
     if path := job.paths.get("tracks"):
-        yield TracksOutput(path)
+        yield TracksOutput(path, source.rate_hz)
     if path := job.paths.get("events"):
         yield EventsOutput(path, source.live)

@@ -15,6 +15,7 @@ from roomtrack.cli.main import main
 from roomtrack.report import replay
 from tests.geometry.test_floor import CAMERAS, calibration, pinhole
 from tests.support.needs import need_programs
+from tests.support.runs import save_clip
 from tests.support.scripted_room import AWKWARD_NAMES, DOOR, SIZE, SOFA
 from tests.support.visit import PLACES, record_visit, write_config
 
@@ -192,3 +193,19 @@ def test_a_mistake_is_named_and_nothing_is_written(folder, arguments, message):
     assert message in outcome.output
     assert "hunter2" not in outcome.output
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_a_run_s_tracks_give_the_report_of_its_recording_whatever_the_size_and_rate(folder):
+    write_config(folder, room={"zones": [{"name": "left", "points": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]}]})
+    clip, slow = str(save_clip("walk.tif", (320, 180))), ("--set", "camera.recording_rate_hz=12.5")
+    assert CliRunner().invoke(main, ["run", clip, *slow, "--headless", "--tracks", "t.txt"]).exit_code == 0
+    from_tracks, from_clip = report("t.txt"), report(clip, *slow)
+    assert any(visit["zone_s:left"] for visit in from_clip.visits())
+    assert from_tracks.visits() == from_clip.visits()
+    assert from_tracks.after("Covered") == from_clip.after("Covered")
+
+
+@pytest.mark.parametrize("text", [b"", b"\xff", b"imWidth=4", b"[Sequence]\nimWidth=4\nimHeight=3\nframeRate=nan"])
+def test_a_damaged_description_of_the_tracks_is_named(text):
+    Path("tracks.txt.ini").write_bytes(text)
+    assert "tracks.txt.ini needs" in CliRunner().invoke(main, ["report", "tracks.txt"]).output
