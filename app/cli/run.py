@@ -13,7 +13,7 @@ from roomtrack.cli.options import DEFAULT_FILE, FILE, F, config_options
 FILES = {
     "tracks": "Write MOTChallenge rows, in the source's pixels. - is standard output.",
     "masks": "Write the foreground as a TIFF stack.",
-    "video": "Write the annotated picture, as .mp4, .mkv, .mov or .avi.",
+    "video": "Write the annotated picture, as .mkv or .avi, which survive a crash, or .mp4 or .mov.",
     "record": "Record the frames as a TIFF stack that replays exactly.",
     "events": "Write events as JSON Lines. - is standard output.",
 }

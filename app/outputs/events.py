@@ -25,10 +25,13 @@ def event_json(event: Event, with_utc: bool) -> str:
 
 
 class EventsOutput:
-    """A `live` camera's events carry the time of day. A replay's do not, so they are the same every time."""
+    """A `live` camera's events carry the time of day, and follow those of earlier runs, which cannot be made again.
+
+    A replay's file is the same every time.
+    """
 
     def __init__(self, path: Path, live: bool = False) -> None:
-        self._file = LineFile(path)
+        self._file = LineFile(path, append=live)
         self._live = live
 
     def write(self, frame: Frame, result: Result) -> None:

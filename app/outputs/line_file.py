@@ -15,13 +15,13 @@ FLUSH_S = 0.01
 
 
 class LineFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, append: bool = False) -> None:
         self._name = "standard output" if path == STANDARD_OUTPUT else str(path)
         self._lines: list[str] = []
         self._flushed_at = 0.0
         try:
             piped = path == STANDARD_OUTPUT
-            self._file = FileIO(sys.stdout.fileno(), "w", closefd=False) if piped else FileIO(path, "w")
+            self._file = FileIO(sys.stdout.fileno() if piped else path, "a" if append else "w", closefd=not piped)
         except OSError as error:
             raise self._failure(error) from error
 

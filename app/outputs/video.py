@@ -1,5 +1,6 @@
 """--video: the annotated picture."""
 
+import logging
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +13,11 @@ from roomtrack.errors import RoomtrackError
 from roomtrack.model import Result
 from roomtrack.outputs.paths import VIDEO_CODECS
 
+log = logging.getLogger(__name__)
+
 BLOCK_BYTES = 4096
+INDEXED_AT_THE_END = (".mp4", ".mov")
+"""OpenCV passes no options to FFmpeg's muxer, so it cannot be asked for fragments."""
 LONGEST_HOLD_S = 1.0
 SLOWEST_HZ, FASTEST_HZ = 0.1, 240.0
 
@@ -27,6 +32,8 @@ class VideoOutput:
         self._size: Size | None = None
         self._rate_hz = 0.0
         self._written_to_s: float | None = None
+        if source.live and path.suffix.lower() in INDEXED_AT_THE_END:
+            log.warning("%s will not play after a crash or a power cut. An .mkv file would.", path)
 
     def write(self, frame: Frame, result: Result) -> None:
         self._size = self._size or self._open(result.size)

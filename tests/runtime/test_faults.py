@@ -6,6 +6,7 @@ import signal
 import struct
 import subprocess
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,9 @@ import numpy as np
 import pytest
 import tifffile
 
+from roomtrack import Config
+from roomtrack.outputs.events import EventsOutput
+from roomtrack.outputs.video import VideoOutput
 from roomtrack.runtime.libraries import missing_library
 from roomtrack.view.display import display_problem, explain_failure
 from tests.support.desktop import PATIENCE_S, App, eventually
@@ -128,3 +132,20 @@ def test_an_oversized_picture_is_refused_from_its_header(tmp_path):
     with App("run", "huge.png", "--headless", folder=tmp_path) as app:
         assert app.wait() == 1
     assert app.log == "Error: huge.png is over the limit of 64 megapixels\n"
+
+
+@pytest.mark.parametrize(("live", "runs_kept"), [(True, 2), (False, 1)])
+def test_a_restart_keeps_a_cameras_events_and_replaces_a_replays(tmp_path, live, runs_kept):
+    results = python_loop(Listed())
+    for _ in range(2):
+        with closing(EventsOutput(tmp_path / "events.jsonl", live)) as output:
+            for result in results:
+                output.write(None, result)
+    events = sum(len(result.events) for result in results)
+    assert len((tmp_path / "events.jsonl").read_text().splitlines()) == runs_kept * events > 0
+
+
+@pytest.mark.parametrize(("name", "live", "warned"), [("v.mp4", True, 1), ("v.mkv", True, 0), ("v.mp4", False, 0)])
+def test_a_cameras_video_that_a_crash_would_lose_is_warned_of(tmp_path, caplog, name, live, warned):
+    VideoOutput(tmp_path / name, Config(), Listed(live=live))
+    assert caplog.text.count("An .mkv file would") == warned
