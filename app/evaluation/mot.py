@@ -2,8 +2,10 @@
 
 import logging
 import re
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -43,11 +45,14 @@ def read_tracks(path: Path) -> Tracks:
     """Commas, semicolons, tabs or spaces may separate the values. A title, headings and comments are passed over."""
     if path.stat().st_size > MAX_BYTES:
         raise RoomtrackError(f"{path} is over the limit of {MAX_BYTES >> 30} GiB for tracks. Split it.")
+    values = array("d")  # It grows in place, where joining the batches would hold them twice.
     try:
-        tracks = Tracks.from_rows(np.concatenate([np.zeros((0, 7)), *_read_rows(path)]))
+        for rows in _read_rows(path):
+            values.frombytes(rows.tobytes())
     except UnicodeDecodeError:
         raise RoomtrackError(f"{path} is not UTF-8 text. Tracks are lines of: {FORMAT}.") from None
-    twice = np.flatnonzero((np.diff(tracks.frames) == 0) & (np.diff(tracks.ids) == 0))
+    tracks = Tracks.from_rows(np.frombuffer(values).reshape(-1, 7))
+    twice = np.flatnonzero((tracks.frames[1:] == tracks.frames[:-1]) & (tracks.ids[1:] == tracks.ids[:-1]))
     if len(twice):
         raise RoomtrackError(f"{path} has id {tracks.ids[twice[0]]} twice in frame {tracks.frames[twice[0]]}.")
     return tracks
@@ -66,7 +71,7 @@ def _lines(path: Path) -> Iterator[Line]:
     """Those with something on them, without empty cells at the end."""
     last = ""
     with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), 1):
             text = line.rstrip(",; \t\n").lstrip(" ")
             if line[-1] != "\n":
                 if len(line) == MAX_LINE:

@@ -30,9 +30,11 @@ class Tracks:
 
     @classmethod
     def from_rows(cls, rows: NDArray[np.float64]) -> Self:
-        """From (rows, 7): frame, id, the box and the confidence, in any order of rows."""
+        """From (rows, 7): frame, id, the box and the confidence, in any order. They are sorted in place, and kept."""
         order = np.lexsort((rows[:, 1], rows[:, 0]))
-        return cls(rows[order, 0].astype(np.int64), rows[order, 1].astype(np.int64), rows[order, 2:6], rows[order, 6])
+        for column in rows.T:
+            column[:] = column[order]
+        return cls(rows[:, 0].astype(np.int64), rows[:, 1].astype(np.int64), rows[:, 2:6], rows[:, 6])
 
     @classmethod
     def from_people(cls, people_by_frame: Iterable[Iterable[Boxed]]) -> Self:

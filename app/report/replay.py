@@ -24,10 +24,9 @@ _NO_MASK = np.zeros((0, 0), np.uint8)
 
 def likely_size(tracks: Tracks, config: Config) -> Size:
     """For tracks that do not say how large their picture was, which matters once places are drawn on it."""
-    middles = tracks.boxes[:, :2] + tracks.boxes[:, 2:] / 2
     working = config.picture.width, config.picture.height
     has_places = config.room.zones or config.room.lines or config.floor.corners
-    if (middles <= working).all():
+    if all((tracks.boxes[:, axis] + tracks.boxes[:, axis + 2] / 2 <= working[axis]).all() for axis in (0, 1)):
         if has_places and len(tracks):
             log.info("Taking the picture to be %dx%d, since the boxes fit. If it was not, give --size.", *working)
         return working
@@ -46,7 +45,7 @@ def replay(tracks: Tracks, rate_hz: float, size: Size) -> Iterator[Result]:
     after_gap = np.diff(numbers, prepend=0) > 1
     kept = _thinned(numbers, after_gap, np.add.reduceat(tracks.ids * tracks.ids + 1, starts), rate_hz)
     frames = zip(numbers[kept].tolist(), after_gap[kept].tolist(), strict=True)
-    people_by_frame = _people(tracks.where(np.repeat(kept, counts)), counts[kept])
+    people_by_frame = _people(tracks, np.flatnonzero(np.repeat(kept, counts)), counts[kept])
     for (number, follows_gap), people in zip(frames, people_by_frame, strict=True):
         if follows_gap:
             yield Result("", number - 2, (number - 2) / rate_hz, size, Signal.OK, [], _NO_MASK)
@@ -62,9 +61,9 @@ def _thinned(
     return np.asarray(changed | np.append(changed[1:], True) | (numbers % stride == 0))
 
 
-def _people(tracks: Tracks, counts: NDArray[np.int64]) -> Iterator[list[Person]]:
+def _people(tracks: Tracks, kept_rows: NDArray[np.intp], counts: NDArray[np.int64]) -> Iterator[list[Person]]:
     """Made a batch at a time, since a day's worth of objects would fill the memory."""
-    batches = (slice(first, first + ROWS_AT_ONCE) for first in range(0, len(tracks), ROWS_AT_ONCE))
+    batches = (kept_rows[first : first + ROWS_AT_ONCE] for first in range(0, len(kept_rows), ROWS_AT_ONCE))
     people = chain.from_iterable(
         map(Person, tracks.ids[rows].tolist(), map(Box, *tracks.boxes[rows].T.tolist())) for rows in batches
     )
