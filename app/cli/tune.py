@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from roomtrack.config import Config
 
 HEADER = b"# Written by `roomtrack tune`. Every setting that is not here has its default.\n"
+MAY_HOLD_PASSWORDS = ("source", "mqtt.url")
 
 
 @click.command()
@@ -75,7 +76,8 @@ def tune(
     # The new file also holds --preset and --set, since the scores depend on them.
     if config.preset != build_config(document).preset:
         content = edited(content, name, {"preset": config.preset})
-    content = edited(content, name, differences(build_config(decode(content, name)), config))
+    typed = differences(build_config(decode(content, name)), config)
+    content = edited(content, name, {key: value for key, value in typed.items() if key not in MAY_HOLD_PASSWORDS})
     start, prefix = _choose_camera(config, camera)
     outcome = tuner.tune(start, list(zip(recordings, truths, strict=True)), tuner.Plan(seconds, jobs, only))
     print_verdict(outcome, start)

@@ -1,6 +1,7 @@
 """One run of `roomtrack tune`: read, search, and check the result on what was held out."""
 
 import logging
+import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from roomtrack.config import Config, with_values
 from roomtrack.config.catalogue import Setting, settings
 from roomtrack.errors import RoomtrackError
 from roomtrack.pipeline import Tracker
+from roomtrack.runtime.interrupts import handled_by
 from roomtrack.runtime.processes import usable_cores
 from roomtrack.tuning.cases import Case, Scores, load_case
 from roomtrack.tuning.search import Changes, Search
@@ -64,9 +66,9 @@ class Outcome:
 
 
 def tune(config: Config, recordings: Sequence[tuple[str, str]], plan: Plan) -> Outcome:
-    """Each recording comes with its truth. Ctrl-C during the search ends it early, with the best so far."""
+    """Each recording comes with its truth. Ctrl-C or SIGTERM during the search ends it early, with the best so far."""
     searched = searched_settings(plan.only)
-    with TemporaryDirectory(prefix="roomtrack-tune-") as folder:
+    with handled_by(signal.default_int_handler), TemporaryDirectory(prefix="roomtrack-tune-") as folder:
         scratch = Path(folder)
         log.info("Reading the recordings and scoring the present settings.")
         cases = [load_case(*pair, config, scratch / f"{index}.raw") for index, pair in enumerate(recordings)]

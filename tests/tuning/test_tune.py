@@ -75,13 +75,14 @@ def test_it_mends_one_cameras_threshold_and_keeps_the_rest_of_the_file(clip, fol
     assert tuned.stat().st_mode == config.stat().st_mode
 
 
-def test_it_keeps_the_defaults_when_nothing_is_better(clip, folder):
-    result = tune(clip.video, "--truth", "empty until 0:05, then someone from 0:07", "--time", "1", "--jobs", "1")
+def test_it_keeps_the_defaults_when_nothing_is_better_and_writes_no_typed_password(clip, folder):
+    options = "--time", "1", "--jobs", "1", "--set", "mqtt.url=me:hunter2@127.0.0.1"
+    result = tune(clip.video, "--truth", "empty until 0:05, then someone from 0:07", *options)
     assert "stay as they are" in result.stdout
     assert load_config(folder / "tuned.yaml") == Config()
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_ctrl_c_writes_the_best_so_far_and_no_ending_leaves_pictures(clip, folder, ending):
     scratch = folder / "scratch"
     scratch.mkdir()
@@ -95,7 +96,7 @@ def test_ctrl_c_writes_the_best_so_far_and_no_ending_leaves_pictures(clip, folde
         finally:
             run.kill()
     assert not list(scratch.glob("roomtrack-tune-*"))
-    if ending == signal.SIGINT:
+    if ending != signal.SIGKILL:
         assert (run.returncode, errors) == (0, "")
         assert (folder / "tuned.yaml").exists()
 
