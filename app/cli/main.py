@@ -67,8 +67,10 @@ class LazyGroup(click.Group):
         try:
             return self._invoke_plainly(ctx)
         except click.ClickException as error:
-            error.message = _without_passwords(error.message, ctx.meta["typed"])
-            raise
+            message = _without_passwords(error.format_message(), ctx.meta["typed"])
+            if isinstance(error, click.UsageError):
+                raise click.UsageError(message, error.ctx) from None
+            raise click.ClickException(message) from None
 
     def _invoke_plainly(self, ctx: click.Context) -> Any:
         """A failure that the user can mend is a message, not a traceback."""

@@ -93,7 +93,7 @@ class MaskTruth:
         for index, mask in enumerate(read_masks(path)):
             reduced = cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT)
             self._masks.append(zlib.compress(reduced.tobytes(), 1))
-            if (meanings_of(reduced) == FOREGROUND).any():
+            if (meanings_of(np.asarray(reduced, np.uint8)) == FOREGROUND).any():
                 self._with_people.append(index)
 
     def needs(self, index: int, time: float) -> bool:
