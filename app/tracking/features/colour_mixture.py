@@ -15,7 +15,7 @@ ADAPT_SHARE, REFIT_SHARE = 0.15, 0.6
 """Smaller shares are saved up, since the mixture moves in steps of one in MEMORY + 1."""
 FEWEST_POINTS = 4
 LEAST_LIGHTNESS_VARIANCE = 0.1
-OWN_MEDIAN, HALF_WAY = 1.25, 1.3
+OWN_MEDIAN, HALF_WAY = 1.0, 1.3
 """A median up to the first is a distance of 0, and the second more than that is a half."""
 _QUARTERS = np.array([[[-1, -1]], [[-1, 1]], [[1, -1]], [[1, 1]]], np.float32) / 4
 _HUES = np.array(UNITS_PER_BIN * (BIN_COLOURS[1:, : LEVELS**2].T + _QUARTERS), np.float32, order="C")
