@@ -15,6 +15,8 @@ SETTLED, GHOST, OBJECT = 1, 2, 3
 """Gains that all mean "take the picture whole", and say why."""
 RESTLESS_AFTER_S = 1.5
 HELD_SUPPORT = 0.4
+SHADED = 6
+"""A distance that is not foreground, but may be someone's shadow or reflection."""
 QUICKEST_SETTLE_S = 0.4
 _MOST_SUPPORT_S = 60
 _SET_DOWN_WITHIN_S = 2.5
@@ -40,6 +42,8 @@ def choose_gains(
     mask: Bytes2,
     held: Bytes2,
     stillness: Bytes2,
+    distance: Bytes2,
+    shade_gain: float,
     settle_s: float,
     elapsed_s: float,
     background_gain: float,
@@ -59,10 +63,11 @@ def choose_gains(
     covered, holder, still = mask.reshape(-1), held.reshape(-1), stillness.reshape(-1)
     share, weight, seen = gains.reshape(-1), trust.reshape(-1), support_s.reshape(-1)
     quick, slow, calm, restless = F(background_gain), F(foreground_gain), F(variance_gain), F(restless_gain)
+    far, shaded = distance.reshape(-1), F(shade_gain)
     settled, step = F(settle_s), F(elapsed_s)
     for i in range(share.size):
         rested = F(still[i]) * F(TICK_S) >= min(settled, seen[i] + F(QUICKEST_SETTLE_S))
-        taken = (F(SETTLED) if rested else slow) if covered[i] else quick
+        taken = (F(SETTLED) if rested else slow) if covered[i] else shaded if far[i] >= SHADED else quick
         share[i] = F(0) if holder[i] else taken
     unrest = unrest_s.reshape(-1)
     for i in range(share.size):

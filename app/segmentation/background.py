@@ -17,6 +17,7 @@ VARIANCE_S = 5.0
 RESTLESS_S = 0.7
 MOVEMENT_LEVELS = 10
 UPSET_SHARE = 0.4
+SHADE_SLOWER = 8.0
 KNOCK = 0.12
 _NEIGHBOURHOOD = np.ones((5, 5), np.uint8)
 
@@ -66,7 +67,7 @@ class Background:
         tolerance = int(MOVEMENT_LEVELS + 3 * self.light[light.NOISE])
         stillness.count_stillness(planes, self._anchor, tolerance, ticks, self.stillness)
 
-    def learn(self, planes: Bytes3, mask: Bytes2, held: Bytes2, elapsed_s: float, settings: BackgroundSettings) -> None:
+    def learn(self, planes: Bytes3, mask: Bytes2, held: Bytes2, distance: Bytes2, elapsed_s: float, settings: BackgroundSettings) -> None:
         self._mask = mask
         self._unlearnt_s += elapsed_s
         if self._unlearnt_s < LEARN_EVERY_S:
@@ -77,6 +78,8 @@ class Background:
             mask,
             held,
             self.stillness,
+            distance,
+            share_of(elapsed_s, settings.adapt_s * (SHADE_SLOWER if held.any() else 1)),
             settings.settle_s,
             elapsed_s,
             share_of(elapsed_s, settings.adapt_s),

@@ -49,7 +49,7 @@ class Segmenter:
             self._score = np.asarray(cv2.medianBlur(self._score, 3), np.uint8)
         mask, runs, blobs = self._cleanup.clean(self._score)
         self._fusion.learn(evidence, mask)
-        background.learn(planes, mask, held, elapsed_s, config.background)
+        background.learn(planes, mask, held, distance, elapsed_s, config.background)
         return Foreground(
             image,
             planes,

@@ -85,6 +85,8 @@ def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
     partial = other.shrunken or (other.visibility < 0.6 and not other.touching)
     if other.confirmed and partial and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
         return True
+    if other.confirmed and track.area < 0.2 * other.area and apart < 0 and span < 1.15 * other.height:
+        return True
     # A sliver of someone who is only starting to show.
     if (
         not other.established
@@ -124,12 +126,17 @@ def admit_split(scene: Scene, track: Track, identities: Identities) -> None:
         identities.admit(scene, track)
 
 
+def _is_remnant(lost: Track, track: Track) -> bool:
+    """Whether `lost` is left on a scrap of someone who now shows whole as `track`."""
+    return lost.shrunken and lost.area < 0.3 * track.area and 0.7 < track.height / lost.standing_height < 1.3
+
+
 def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
     """Give `track` the identity of someone nearby who is out of sight, or mostly behind another, if it is them."""
     best, least = None, math.inf
     for lost in scene.tracks:
         unseen_s = scene.now - lost.seen_at
-        if not lost.confirmed or track.area <= 0.2 * lost.area or not (unseen_s or lost.cover > 0.6):
+        if not lost.confirmed or track.area <= 0.2 * lost.area or not (unseen_s or lost.cover > 0.6 or _is_remnant(lost, track)):
             continue
         distance = math.hypot(track.x - lost.x, track.y - lost.y) / (
             max(lost.size, track.size) * (REFIND_SIZES + min(unseen_s, 3))

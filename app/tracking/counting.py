@@ -2,7 +2,7 @@
 
 import math
 
-from roomtrack.kernels.outlines import find_neck
+from roomtrack.kernels.outlines import find_neck, trim
 from roomtrack.tracking.fragments import TALLEST, stacked
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
@@ -19,6 +19,7 @@ HOLLOW = 0.45
 ISOLATED_S = 0.2
 PASSING_SIZES_PER_S = 0.4
 SETTLING_S = 1.0
+CARRIED_BELOW = 0.15
 OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
 
@@ -38,6 +39,8 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     track.double_s = track.double_s + since_s if halves else 0.0
     if not halves or track.double_s <= SPLIT_S or not scene.has_room:
         return None
+    for half in halves:
+        half.left, half.top, half.right, half.bottom = trim(scene.owners, half.owner, *half.edges, 0.0, 0.1)
     looks = [(scene.sample(half, half.edges), half) for half in halves]
     (sample, kept), (_, other) = sorted(looks, key=lambda look: track.identity.appearance.distance(look[0]))
     track.fit(kept)
@@ -49,6 +52,7 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     second = scene.start(other)
     second.velocity_x, second.velocity_y, second.hits = track.velocity_x, track.velocity_y, track.hits
     second.entered = False
+    second.carried = scene.sizes.upright and other.top > kept.top + CARRIED_BELOW * kept.height
     return second
 
 
@@ -152,6 +156,9 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
     if level and lesser.confirmed and part.union_size(body)[0] > 1.15 * body.width and _unlike(lesser, greater):
         return False
     width, height = part.union_size(body)
+    follows_in = scene.at_border(lesser.origin) and part.area > 0.3 * body.area
+    if follows_in and scene.slimness(width, height) > 0.6 and _unlike(lesser, greater):
+        return False
     sizes = scene.sizes
     if not sizes.upright:
         return part.area < 0.3 * body.area and not lesser.established

@@ -10,7 +10,7 @@ from roomtrack.tracking.track import ESTABLISHED_S, Track
 
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.15, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
-UNPROVEN_REST_S, LIKELY_REST_S = 3.0, 30.0
+SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.5, 3.0, 30.0
 COVERED_S = 4.0
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
@@ -29,7 +29,7 @@ def doubt_after_relearning(scene: Scene) -> None:
             scene.remove(track)
         elif scene.now - track.walked_at < 1.5:
             track.proven, track.alone_s = False, min(track.alone_s, ESTABLISHED_S)
-            track.travel_x = track.travel_y = track.apart_s = 0.0
+            track.travel_x = track.travel_y = track.moving_apart_s = 0.0
 
 
 def fate_of(scene: Scene, track: Track) -> Fate | None:
@@ -59,7 +59,7 @@ def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
     if not track.proven:
         if travel(scene, track) > PROOF_TRAVEL or track.alone_s > PROOF_S:
             track.proven = True
-        elif scene.now - track.moved_at > (LIKELY_REST_S if _looks_like_a_person(scene, track) else UNPROVEN_REST_S):
+        elif scene.now - track.moved_at > _rest_allowed_s(scene, track):
             return Fate.LOST
     # What neither moves nor looks like them is something that they left behind.
     lifeless = track.unlikeness > LIFELESS_DISTANCE and piece.moving < 0.03 * piece.area and not track.touching
@@ -67,8 +67,11 @@ def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
     return Fate.LOST if track.lifeless_s > LIFELESS_S else None
 
 
-def _looks_like_a_person(scene: Scene, track: Track) -> bool:
-    return track.apart_s > 1 and track.firmness > 0.3 and 0.2 < scene.slimness(track.width, track.height) < 0.7
+def _rest_allowed_s(scene: Scene, track: Track) -> float:
+    """How long someone who has not gone far may keep wholly still."""
+    if track.moving_apart_s > 0.8 and track.firmness > 0.3 and 0.2 < scene.slimness(track.width, track.height) < 0.7:
+        return LIKELY_REST_S
+    return UNPROVEN_REST_S if track.entered else SPLIT_REST_S
 
 
 def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:

@@ -9,6 +9,7 @@ from roomtrack.tracking.track import ESTABLISHED_S, Identity, Track
 
 MOST_REMEMBERED = 32
 PROVISIONAL_S = 2.0
+RELIT_S = 10.0
 SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.35
 
 
@@ -69,7 +70,8 @@ class Identities:
         relieved = track.unlikeness > SOMEONE_ELSE_AT_SIDE and scene.now - track.at_side_at < 1
         suspect = (met or relieved) and track.identity.studied_s > 2
         clear = track.walking and not track.touching and not scene.at_side(track.edges)
-        track.doubts = track.doubts + 1 if suspect and clear and scene.now - scene.relearnt_at > 10 else 0
+        relit = scene.relearnt_at and scene.now - scene.relearnt_at < RELIT_S
+        track.doubts = track.doubts + 1 if suspect and clear and not relit else 0
         if track.doubts >= 2:
             former, track.doubts = track.identity, 0
             scene.assign(track, scene.new_identity(track.sample))

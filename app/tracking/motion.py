@@ -168,12 +168,14 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
     if not lively:
         return
     track.moved_at = now
+    if track.apart_at == now:
+        track.moving_apart_s += elapsed_s
     if track.walking:
         track.walked_at = now
     shaped_like_one = not scene.sizes.upright or scene.slimness(piece.width, piece.height) < ONE_PERSON_SLIMNESS
     if track.confirmed and not track.touching and shaped_like_one:
         track.alone_s += elapsed_s
-    if not track.proven:
+    if not track.proven and not (track.carried and track.touching):
         _add_travel(scene, track, piece, before)
 
 

@@ -7,7 +7,7 @@ from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
-STUDY_EVERY_S = 0.15
+STUDY_EVERY_S, STUDY_RIVALS_EVERY_S = 0.15, 0.07
 SHAPE_S = 0.5
 APPEARANCE_S = 2.0
 CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
@@ -21,7 +21,7 @@ STILL_THEMSELVES = 0.25
 def study(scene: Scene, track: Track, piece: Piece) -> float:
     """Gives the seconds that this look stands for, or 0 if none is due."""
     since_s = min(scene.now - track.sampled_at, 0.3)
-    if since_s < STUDY_EVERY_S:
+    if since_s < (STUDY_RIVALS_EVERY_S if track.cover and track.rivals else STUDY_EVERY_S):
         return 0.0
     track.sampled_at, track.sample = scene.now, scene.sample(piece, track.edges)
     track.unlikeness = track.identity.appearance.distance(track.sample)
@@ -44,7 +44,7 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
     relit = scene.now - scene.relearnt_at < 0.5
     sure = not track.rivals and scene.now - max(track.mixed_at, track.at_side_at) > 1
     sure = sure or track.unlikeness < STILL_THEMSELVES or identity.studied_s < 1
-    if relit or (sure and scene.now - track.moved_at < 0.3) or track.unlikeness < DRIFT:
+    if relit or (sure and scene.now - track.moved_at < 0.3 and not (track.shrunken and track.unlikeness > STILL_THEMSELVES)) or track.unlikeness < DRIFT:
         identity.studied_s += since_s * (GLIMPSE if track.touching or scene.at_border(track.edges) else 1)
         share = max(share_of(since_s, APPEARANCE_S), 2 * since_s / (identity.studied_s + since_s), 0.5 * relit)
         identity.appearance.learn(track.sample, min(share, 1.0))

@@ -74,6 +74,8 @@ class Track:
     """It went far enough to be held however long it then keeps still."""
     entered: bool = True
     """It began as a blob of its own, and not as part of another."""
+    carried: bool = False
+    """It was split from someone taller, so travel beside them proves nothing."""
     door_checked: bool = False
     travel_x: float = 0.0
     travel_y: float = 0.0
@@ -83,6 +85,7 @@ class Track:
     """Time seen confirmed, moving, clear of others and shaped like one person."""
     isolated_s: float = 0.0
     """Time with nobody else anywhere near."""
+    moving_apart_s: float = 0.0
     apart_s: float = 0.0
     apart_at: float = -math.inf
     mixed_at: float = -math.inf
