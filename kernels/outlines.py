@@ -76,3 +76,15 @@ def find_neck(
                 place, ratio, step = at, thin, abs(highest - later_highest)
         before, peak, highest = before + sums[at], max(peak, sums[at]), max(highest, tops[at])
     return place + (top if sideways else left), ratio, step
+
+
+@kernel
+def find_soles(
+    owners: Bytes2, distance: Bytes2, owner: int, left: int, top: int, right: int, bottom: int, firm: int
+) -> int:
+    """The bottom of `owner`'s lowest row with a pixel at least `firm` from the background, or `top` if there is none."""
+    for y in range(bottom - 1, top - 1, -1):
+        for x in range(left, right):
+            if owners[y, x] == owner and distance[y, x] >= firm:
+                return y + 1
+    return top

@@ -67,7 +67,15 @@ class Background:
         tolerance = int(MOVEMENT_LEVELS + 3 * self.light[light.NOISE])
         stillness.count_stillness(planes, self._anchor, tolerance, ticks, self.stillness)
 
-    def learn(self, planes: Bytes3, mask: Bytes2, held: Bytes2, distance: Bytes2, elapsed_s: float, settings: BackgroundSettings) -> None:
+    def learn(
+        self,
+        planes: Bytes3,
+        mask: Bytes2,
+        held: Bytes2,
+        distance: Bytes2,
+        elapsed_s: float,
+        settings: BackgroundSettings,
+    ) -> None:
         self._mask = mask
         self._unlearnt_s += elapsed_s
         if self._unlearnt_s < LEARN_EVERY_S:

@@ -85,7 +85,8 @@ def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
     partial = other.shrunken or (other.visibility < 0.6 and not other.touching)
     if other.confirmed and partial and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
         return True
-    if other.confirmed and track.area < 0.2 * other.area and apart < 0 and span < 1.15 * other.height:
+    # A head or a hand, over a body that shows only in part.
+    if other.confirmed and track.area < 0.25 * other.area and apart < 0 and span < 2 * other.height:
         return True
     # A sliver of someone who is only starting to show.
     if (
@@ -136,7 +137,11 @@ def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
     best, least = None, math.inf
     for lost in scene.tracks:
         unseen_s = scene.now - lost.seen_at
-        if not lost.confirmed or track.area <= 0.2 * lost.area or not (unseen_s or lost.cover > 0.6 or _is_remnant(lost, track)):
+        if (
+            not lost.confirmed
+            or track.area <= 0.2 * lost.area
+            or not (unseen_s or lost.cover > 0.6 or _is_remnant(lost, track))
+        ):
             continue
         distance = math.hypot(track.x - lost.x, track.y - lost.y) / (
             max(lost.size, track.size) * (REFIND_SIZES + min(unseen_s, 3))
@@ -145,6 +150,8 @@ def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
         if distance < 1 and (travelled or obvious):
             unlikeness = lost.identity.appearance.distance(track.sample)
             bar = REFIND_DISTANCE if unseen_s or lost.visibility < 0.3 else min(lost.unlikeness - 0.05, REFIND_DISTANCE)
+            if unseen_s and lost.shrunken and distance < 0.6 and not scene.at_border(track.edges):
+                bar = 1.0  # Whoever rises from where someone ducked is them, however little shows.
             if unlikeness < bar and unlikeness + 0.3 * distance < least:
                 best, least = lost, unlikeness + 0.3 * distance
     if best:

@@ -2,12 +2,17 @@
 
 import math
 
+import numpy as np
+
 from roomtrack.kernels.outlines import find_neck, trim
+from roomtrack.kernels.stillness import MOVING_TICKS
 from roomtrack.tracking.fragments import TALLEST, stacked
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
+Window = tuple[int, int, int, int]
+HALF_MOVING, HEAD_STEP = 0.25, 0.22
 SPLIT_S = 0.15
 SPLIT_FIRM = 0.2
 NECK, NECK_FROM_ABOVE = 0.65, 0.7
@@ -20,6 +25,7 @@ ISOLATED_S = 0.2
 PASSING_SIZES_PER_S = 0.4
 SETTLING_S = 1.0
 CARRIED_BELOW = 0.15
+STANDING = 0.45
 OTHER_LOOKS = 0.15
 MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
 
@@ -39,8 +45,6 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     track.double_s = track.double_s + since_s if halves else 0.0
     if not halves or track.double_s <= SPLIT_S or not scene.has_room:
         return None
-    for half in halves:
-        half.left, half.top, half.right, half.bottom = trim(scene.owners, half.owner, *half.edges, 0.0, 0.1)
     looks = [(scene.sample(half, half.edges), half) for half in halves]
     (sample, kept), (_, other) = sorted(looks, key=lambda look: track.identity.appearance.distance(look[0]))
     track.fit(kept)
@@ -56,7 +60,24 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     return second
 
 
-def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
+def _halves(scene: Scene, piece: Piece) -> list[Piece] | None:
+    """Both must be moving, or one is a ghost or a piece of furniture."""
+    halves = []
+    for left, top, right, bottom in _cut(scene, piece) or ():
+        owned = scene.owners[top:bottom, left:right] == piece.owner
+        area = np.count_nonzero(owned)
+        moving = np.count_nonzero(owned & (scene.foreground.stillness[top:bottom, left:right] < MOVING_TICKS))
+        if moving <= HALF_MOVING * area:
+            return None
+        left, top, right, bottom = trim(scene.owners, piece.owner, left, top, right, bottom, 0.0, 0.1)
+        firm, sums = piece.firm * area // piece.area, (area * (left + right) / 2, area * (top + bottom) / 2)
+        halves.append(
+            Piece(piece.owner, piece.blob, int(area), int(moving), left, top, right, bottom, int(firm), *sums)
+        )
+    return halves
+
+
+def _cut(scene: Scene, piece: Piece) -> tuple[Window, Window] | None:
     expected = scene.expected_height(piece.bottom)
     people = piece.area / scene.sizes.area(expected) if expected else None
     neck = NECK_PER_AREA * max((people or 1) - 1.5, 0)
@@ -69,11 +90,11 @@ def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
             return None
         at, thickness, head_step = find_neck(scene.owners, piece.owner, *piece.edges, False)
         # A much lower second part is something carried.
-        if thickness >= NECK + neck or head_step >= 0.3 * piece.height:
+        if thickness >= NECK + neck or head_step >= HEAD_STEP * piece.height:
             return None
     else:
         length = max(slimness, 1 / slimness)
-        if people and people <= 1.3 and length <= 2:
+        if (people and people <= 1.3 and length <= 2) or slimness < STANDING:
             return None
         ways = [slimness < 1] if length > 1.5 else [False, True]
         thickness, at, sideways = min(
@@ -82,8 +103,8 @@ def _halves(scene: Scene, piece: Piece) -> tuple[Piece, Piece] | None:
         if thickness >= (NECK_FROM_ABOVE if people else NECK_UNSIZED) + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
             return None
         if sideways:
-            return piece.half(left, top, right, at), piece.half(left, at, right, bottom)
-    return piece.half(left, top, at, bottom), piece.half(at, top, right, bottom)
+            return (left, top, right, at), (left, at, right, bottom)
+    return (left, top, at, bottom), (at, top, right, bottom)
 
 
 def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
@@ -161,7 +182,7 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
         return False
     sizes = scene.sizes
     if not sizes.upright:
-        return part.area < 0.3 * body.area and not lesser.established
+        return (part.area < 0.3 * body.area and not lesser.established) or scene.slimness(width, height) < STANDING
     if expected := scene.expected_height(max(part.bottom, body.bottom)):
         small = part.area + body.area < 1.25 * sizes.area(expected)
         like_one = small and height < TALLEST * expected and width < 1.5 * sizes.aspect * expected

@@ -11,7 +11,7 @@ from roomtrack.tracking.track import ESTABLISHED_S, Track
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.15, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
 SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.5, 3.0, 30.0
-COVERED_S = 4.0
+COVERED_S, ASTRAY = 3.0, 0.42
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
 LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
@@ -38,7 +38,7 @@ def fate_of(scene: Scene, track: Track) -> Fate | None:
         return _fate_of_candidate(scene, track)
     if track.seen_at < scene.now:
         return _fate_of_unseen(scene, track)
-    astray = track.unlikeness > LIFELESS_DISTANCE and track.identity.studied_s > 1
+    astray = track.unlikeness > ASTRAY and track.identity.studied_s > 1
     if track.touching and (track.visibility < 0.3 or astray):
         track.covered_s += scene.elapsed_s
     elif track.covered_s:

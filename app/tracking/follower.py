@@ -20,7 +20,7 @@ from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.studying import study
 from roomtrack.tracking.track import Track
 
-CALM_S = 3.0
+CALM_S = 2.0
 """Soon after the background starts, people show up wherever they stood, and that is no door."""
 MATCHERS: dict[str, Callable[[], Matcher]] = {"looks": LooksMatcher, "features": FeatureMatcher}
 

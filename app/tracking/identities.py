@@ -69,7 +69,7 @@ class Identities:
         met = track.unlikeness > SOMEONE_ELSE and scene.now - track.mixed_at < 1
         relieved = track.unlikeness > SOMEONE_ELSE_AT_SIDE and scene.now - track.at_side_at < 1
         suspect = (met or relieved) and track.identity.studied_s > 2
-        clear = track.walking and not track.touching and not scene.at_side(track.edges)
+        clear = track.walking and track.visibility > 0.7 and not track.touching and not scene.at_side(track.edges)
         relit = scene.relearnt_at and scene.now - scene.relearnt_at < RELIT_S
         track.doubts = track.doubts + 1 if suspect and clear and not relit else 0
         if track.doubts >= 2:

@@ -17,6 +17,7 @@ COAST_S, VEILED_COAST_S = 0.6, 3.0
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 1.0
 STALE, LEAST_STALE_S, MOST_STALE_S = 0.8, 0.4, 1.2
+FIRM_BODY, SOLES_DISTANCE = 0.35, 45
 FAMILIAR = 0.004
 CANDIDATE_WEIGHT = 0.3
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
@@ -51,6 +52,10 @@ def _predict(scene: Scene) -> list[Track]:
         track.crowded = track.touching = False
         track.veiled = scene.exits.is_ignored(track)
         if scene.now - elapsed_s - track.seen_at <= (VEILED_COAST_S if track.veiled else COAST_S):
+            if track.shrunken and track.visibility < 0.3 and not track.cover:
+                track.velocity_x = track.velocity_y = (
+                    0.0  # They have ducked, and what was last seen of them says nothing.
+                )
             track.x += track.velocity_x * elapsed_s
             track.y += track.velocity_y * elapsed_s
             for other in sought:
@@ -87,6 +92,13 @@ def _stale_ticks(track: Track) -> float:
     return min(max(passing_s, LEAST_STALE_S), MOST_STALE_S) / TICK_S
 
 
+def _drop_reflection(scene: Scene, body: Piece) -> None:
+    """What is faint and hangs below someone who is otherwise clear is on the floor, not standing on it."""
+    soles = outlines.find_soles(scene.owners, scene.foreground.distance, body.owner, *body.edges, SOLES_DISTANCE)
+    if soles - body.top > 0.5 * body.height:
+        body.bottom = min(body.bottom, soles + 1)
+
+
 def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Piece]:
     free: list[Piece] = []
     owned: list[list[Piece]] = [[] for _ in sought]
@@ -99,5 +111,7 @@ def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Pi
             across, down = (CROWDED_TRIM_X, CROWDED_TRIM_Y) if track.crowded else (TRIM_X, TRIM_Y)
             trimmed = outlines.trim(scene.owners, body.owner, *body.edges, across, down)
             body.left, body.top, body.right, body.bottom = trimmed
+            if scene.sizes.upright and body.firm > FIRM_BODY * body.area:
+                _drop_reflection(scene, body)
             track.piece = body
     return free

@@ -20,6 +20,7 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+STANDING_S = 8.0
 GROWTH_PER_S, SUDDEN = 1.0, 1.08
 LIKE_THEM = 0.3
 COVERED_INERTIA = 0.5
@@ -68,7 +69,7 @@ def _meet(track: Track, sought: list[Track]) -> None:
         cover = share_inside(edges, other.edges)
         track.cover = max(track.cover, cover)
         track.touching |= cover > OVERLAPPING or other.piece.blob == blob
-        if cover > OVERLAPPING and track.confirmed and other.confirmed:
+        if cover > OVERLAPPING and track.confirmed and other.confirmed and not (track.carried or other.carried):
             for one, rival in (track, other), (other, track):
                 if rival not in one.rivals:
                     one.rivals.append(rival)
@@ -95,14 +96,14 @@ def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
 
 def _limit_growth(scene: Scene, track: Track, piece: Piece) -> None:
     """Nobody outgrows their full height at once. The excess is a pet, a reflection or someone else."""
-    expected = scene.sizes.height(piece.bottom) or 0.0
-    most = round(max(track.standing_height * (1 + GROWTH_PER_S * scene.elapsed_s * track.walking), expected))
+    expected = scene.sizes.height(track.y + track.height / 2) or 0.0
+    most = round(max(track.standing_height, expected))
     if piece.height > most * SUDDEN + 1:
         _, top, _, bottom = track.edges
         if top - piece.top < piece.bottom - bottom:
-            piece.bottom = piece.top + most
+            piece.bottom = piece.top + most + 1
         else:
-            piece.top = piece.bottom - most
+            piece.top = piece.bottom - most - 1
 
 
 def _enclose(centre: float, length: float, start: float, stop: float) -> float:
@@ -150,26 +151,30 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
     now, elapsed_s = scene.now, scene.elapsed_s
     track.hits += 1
     track.firmness += 0.3 * (piece.firm / piece.area - track.firmness)
-    track.standing_height = max(track.height, track.standing_height * (1 - elapsed_s / 8))
-    if track.touching or scene.blob_areas[piece.blob] > 1.3 * piece.area:
+    _follow_standing_height(scene, track, piece)
+    if track.touching or scene.blob_areas[piece.blob] > 1.3 * max(piece.area, track.area):
         track.mixed_at = now
     else:
         track.apart_s += elapsed_s
         track.apart_at = now
     if scene.at_side(piece.edges):
         track.at_side_at = now
-    if track.established and not track.cover and not track.rivals:
+    if track.moving_apart_s > 0.3 and not track.cover and not track.rivals:
         track.identity.course = now, track.x, track.y, track.height, track.velocity_x, track.velocity_y
     lively = piece.moving > LIVELY_SHARE * piece.area
     # At rest, it takes more than a cat brushing past to set someone walking.
     astir = lively and (now - track.walked_at < 0.5 or not track.proven or piece.moving > SETTING_OFF * piece.area)
-    track.walking = astir and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
+    whole = not track.established or piece.height > 0.55 * track.standing_height
+    track.walking = (
+        astir and whole and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
+    )
     before, track.centroid = track.centroid, (piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area)
     if not lively:
         return
     track.moved_at = now
     if track.apart_at == now:
         track.moving_apart_s += elapsed_s
+        track.carried &= track.moving_apart_s < 1
     if track.walking:
         track.walked_at = now
     shaped_like_one = not scene.sizes.upright or scene.slimness(piece.width, piece.height) < ONE_PERSON_SLIMNESS
@@ -177,6 +182,15 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
         track.alone_s += elapsed_s
     if not track.proven and not (track.carried and track.touching):
         _add_travel(scene, track, piece, before)
+
+
+def _follow_standing_height(scene: Scene, track: Track, piece: Piece) -> None:
+    """It is slow to fall, and rises only as fast as someone can stand up or come nearer."""
+    height = track.height
+    if track.established and not scene.at_border(piece.edges):
+        growth = GROWTH_PER_S if piece.moving > SETTING_OFF * piece.area else 0.1 * GROWTH_PER_S
+        height = min(height, track.standing_height * (1 + growth * scene.elapsed_s))
+    track.standing_height = max(height, track.standing_height * (1 - scene.elapsed_s / STANDING_S))
 
 
 def _add_travel(scene: Scene, track: Track, piece: Piece, before: tuple[float, float, int]) -> None:

@@ -48,11 +48,6 @@ class Piece:
         self.left, self.top = min(self.left, other.left), min(self.top, other.top)
         self.right, self.bottom = max(self.right, other.right), max(self.bottom, other.bottom)
 
-    def half(self, left: int, top: int, right: int, bottom: int) -> "Piece":
-        area = max(self.area // 2, 1)
-        sums = area * (left + right) / 2, area * (top + bottom) / 2
-        return Piece(self.owner, self.blob, area, self.moving // 2, left, top, right, bottom, self.firm // 2, *sums)
-
 
 def share_inside(inner: Edges, outer: Edges) -> float:
     left, top, right, bottom = inner

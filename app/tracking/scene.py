@@ -13,6 +13,8 @@ from roomtrack.tracking.sizes import Sizes
 from roomtrack.tracking.track import Identity, Track
 
 MOST_TRACKS = 64
+UNKNOWN_COLOURS = 0.03
+"""Someone only glimpsed so far may turn out to wear anything."""
 
 
 class Scene:
@@ -66,6 +68,8 @@ class Scene:
     def assign(self, track: Track, identity: Identity) -> None:
         track.identity = identity
         self.tables[track.slot] = identity.appearance.table
+        if identity.studied_s < 1:
+            self.tables[track.slot] += UNKNOWN_COLOURS * (1 - identity.studied_s)
 
     def start(self, piece: Piece) -> Track:
         now, sample, firmness = self.now, self.sample(piece, piece.edges), piece.firm / piece.area

@@ -25,15 +25,11 @@ def study(scene: Scene, track: Track, piece: Piece) -> float:
         return 0.0
     track.sampled_at, track.sample = scene.now, scene.sample(piece, track.edges)
     track.unlikeness = track.identity.appearance.distance(track.sample)
-    most_cover = NEWCOMER_COVER if track.identity.studied_s < 1 else CLEAR_COVER
+    most_cover = NEWCOMER_COVER if track.identity.studied_s < 1 and track.moving_apart_s < 0.5 else CLEAR_COVER
     if not track.touching or (track.cover < most_cover and track.visibility > 0.75):
         blend(scene.shapes[track.slot], track.sample.shape, share_of(since_s, SHAPE_S))
         _learn_appearance(scene, track, since_s)
-    if (
-        track.walking
-        and (not track.touching or (track.entered and track.cover < 0.4))
-        and not scene.at_border(track.edges)
-    ):
+    if track.walking and not track.touching and not scene.at_border(track.edges, 4):
         _learn_sizes(scene, track, piece, since_s)
     return since_s
 
@@ -44,7 +40,11 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
     relit = scene.now - scene.relearnt_at < 0.5
     sure = not track.rivals and scene.now - max(track.mixed_at, track.at_side_at) > 1
     sure = sure or track.unlikeness < STILL_THEMSELVES or identity.studied_s < 1
-    if relit or (sure and scene.now - track.moved_at < 0.3 and not (track.shrunken and track.unlikeness > STILL_THEMSELVES)) or track.unlikeness < DRIFT:
+    if (
+        relit
+        or (sure and scene.now - track.moved_at < 0.3 and not (track.shrunken and track.unlikeness > STILL_THEMSELVES))
+        or track.unlikeness < DRIFT
+    ):
         identity.studied_s += since_s * (GLIMPSE if track.touching or scene.at_border(track.edges) else 1)
         share = max(share_of(since_s, APPEARANCE_S), 2 * since_s / (identity.studied_s + since_s), 0.5 * relit)
         identity.appearance.learn(track.sample, min(share, 1.0))
@@ -54,5 +54,5 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
 def _learn_sizes(scene: Scene, track: Track, piece: Piece, since_s: float) -> None:
     if track.firmness > VOTE_FIRM and track.hits > 5 and scene.now > 2 and travel(scene, track) > 0.3:
         scene.sizes.vote_on_posture(scene.slimness(track.width, track.height), since_s)
-    if track.proven and not track.touching and track.alone_s > 0.2 and not track.double_s and track.visibility > 0.8:
+    if track.proven and track.alone_s > 0.2 and not track.double_s and track.visibility > 0.8:
         scene.sizes.learn(piece.bottom, piece.width, piece.height, piece.area, since_s)

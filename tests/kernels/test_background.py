@@ -147,7 +147,9 @@ def test_gains_follow_the_mask_the_holds_and_the_stillness():
     mask, held, ticks = np.array([[[0, 255, 255, 255, 0]], [[0, 0, 0, 255, 255]], [[99, 0, 99, 99, 99]]], np.uint8)
     support_s, unrest_s, gains, trust = np.zeros((4, 1, 5), np.float32)
     support_s += 30
-    background.choose_gains(mask, held, ticks, mask, 0.0, 1.2, 0.1, 0.25, 0.125, 0.5, 0.75, support_s, unrest_s, gains, trust)
+    background.choose_gains(
+        mask, held, ticks, mask, 0.0, 1.2, 0.1, 0.25, 0.125, 0.5, 0.75, support_s, unrest_s, gains, trust
+    )
     assert gains.tolist() == [[0.25, 0.125, background.SETTLED, 0, 0]]
     assert trust.tolist() == [[0.5, 0, 0, 0, 0]]
 

@@ -114,3 +114,10 @@ def test_the_neck_is_where_two_bodies_join(sideways):
 def test_count_reaching(random, shape):
     picture = random.integers(256, size=shape, dtype=np.uint8)
     assert filters.count_reaching(picture, 200) == np.count_nonzero(picture >= 200)
+
+
+def test_soles_are_the_lowest_firm_row():
+    owners, distance = np.ones((40, 40), np.uint8), np.full((40, 40), 20, np.uint8)
+    distance[24, 12] = distance[30, 35] = 90
+    assert outlines.find_soles(owners, distance, 1, 10, 5, 20, 38, 50) == 25
+    assert outlines.find_soles(owners, distance, 2, 10, 5, 20, 38, 50) == 5
