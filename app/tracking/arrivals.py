@@ -129,7 +129,7 @@ def admit_split(scene: Scene, track: Track, identities: Identities) -> None:
 
 def _is_remnant(lost: Track, track: Track) -> bool:
     """Whether `lost` is left on a scrap of someone who now shows whole as `track`."""
-    return lost.shrunken and lost.area < 0.3 * track.area and 0.7 < track.height / lost.standing_height < 1.3
+    return lost.shrunken and lost.visibility * lost.area < 0.4 * track.area and 0.6 < track.height / lost.standing_height < 1.3
 
 
 def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
@@ -150,7 +150,7 @@ def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:
         if distance < 1 and (travelled or obvious):
             unlikeness = lost.identity.appearance.distance(track.sample)
             bar = REFIND_DISTANCE if unseen_s or lost.visibility < 0.3 else min(lost.unlikeness - 0.05, REFIND_DISTANCE)
-            if unseen_s and lost.shrunken and distance < 0.6 and not scene.at_border(track.edges):
+            if (unseen_s or not lost.cover) and lost.shrunken and distance < 0.8 and not scene.at_border(track.edges):
                 bar = 1.0  # Whoever rises from where someone ducked is them, however little shows.
             if unlikeness < bar and unlikeness + 0.3 * distance < least:
                 best, least = lost, unlikeness + 0.3 * distance

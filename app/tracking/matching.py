@@ -13,7 +13,7 @@ from roomtrack.tracking.track import Identity, Track
 SWAP_MARGIN = 0.08
 PARTING = 0.1
 OFF_COURSE, OFF_DEPTH = 0.2, 0.25
-COURSE_WEIGHT, COURSE_S = 0.15, 1.5
+COURSE_WEIGHT, COURSE_S = 0.22, 1.5
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 
 Distances = dict[int, list[float]]
@@ -49,11 +49,10 @@ class LooksMatcher:
 def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> float:
     """Looks decide. Between those who look alike, people keep their height and depth, and for a while their way."""
     distance = identity.appearance.distance(sample)
-    if identity.course and all(one.identity.course for one in [body, *body.rivals]):
-        then, x, y, height, velocity_x, velocity_y = identity.course
-        since_s = scene.now - then
-        off_course = abs(body.x - x - velocity_x * since_s) / height
-        off_depth = (abs(body.y - y - velocity_y * min(since_s, 1)) + abs(body.height - height)) / height
+    if identity.course and body.piece and all(one.identity.course for one in [body, *body.rivals]):
+        course, since_s = identity.course, scene.now - identity.course.time
+        off_course = abs(body.x - course.x - course.velocity_x * since_s) / (course.bottom - course.top)
+        off_depth = (abs(body.piece.top - course.top) + abs(body.piece.bottom - course.bottom)) / (course.bottom - course.top)
         distance += COURSE_WEIGHT * min(off_course / OFF_COURSE, 1) / (1 + (since_s / COURSE_S) ** 4)
         distance += DEPTH_WEIGHT * (min(off_depth / OFF_DEPTH, 1) + off_depth) / (1 + since_s / DEPTH_S)
     return distance
@@ -98,7 +97,7 @@ def reassign(scene: Scene, group: list[Track], distances: Distances, margin: flo
         return not track.doubts
     for row, (body, identity) in enumerate(zip(group, [group[column].identity for column in chosen], strict=True)):
         if identity is not body.identity and body.cover and identity.course:
-            body.velocity_x, body.velocity_y = identity.course[-2:]
+            body.velocity_x = identity.course.velocity_x
         scene.assign(body, identity)
         body.doubts, body.match = 0, confidence(distances, row, chosen[row]) if row in distances else None
     return False

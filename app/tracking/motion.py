@@ -5,7 +5,7 @@ import math
 from roomtrack.segmentation.smoothing import share_of
 from roomtrack.tracking.pieces import Piece, share_inside
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Track
+from roomtrack.tracking.track import Course, Track
 
 # Time constants of the filters.
 SIZE_S, CROWDED_SIZE_S, CUT_OFF_SIZE_S, PERSPECTIVE_S = 0.07, 0.3, 0.5, 1.5
@@ -160,7 +160,7 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
     if scene.at_side(piece.edges):
         track.at_side_at = now
     if track.moving_apart_s > 0.3 and not track.cover and not track.rivals:
-        track.identity.course = now, track.x, track.y, track.height, track.velocity_x, track.velocity_y
+        track.identity.course = Course(now, track.x, piece.top, piece.bottom, track.velocity_x)
     lively = piece.moving > LIVELY_SHARE * piece.area
     # At rest, it takes more than a cat brushing past to set someone walking.
     astir = lively and (now - track.walked_at < 0.5 or not track.proven or piece.moving > SETTING_OFF * piece.area)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Appearance, Sample
@@ -10,8 +11,13 @@ from roomtrack.tracking.pieces import Edges, Piece
 ESTABLISHED_S = 0.5
 DISTINCT_S = 0.2
 
-Course = tuple[float, float, float, float, float, float]
-"""A time, and the centre, height and velocity then."""
+
+class Course(NamedTuple):
+    time: float
+    x: float
+    top: float
+    bottom: float
+    velocity_x: float
 
 
 @dataclass(slots=True, eq=False)
