@@ -1,6 +1,8 @@
-"""What every user of OpenCV's VideoCapture needs."""
+"""What every user of OpenCV's video reader and writer needs."""
 
 import os
+from pathlib import Path
+from typing import cast
 
 import cv2
 
@@ -13,6 +15,11 @@ def silence_opencv() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     if "OPENCV_LOG_LEVEL" not in os.environ:
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+
+def ffmpeg_name(path: Path) -> str:
+    """Absolute, so that it is not taken for an address, and really bytes: OpenCV crashes on text that is not UTF-8."""
+    return cast(str, os.fsencode(path.absolute()))
 
 
 def codec_of(capture: cv2.VideoCapture) -> bytes:

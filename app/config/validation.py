@@ -23,6 +23,7 @@ _ADVICE = {
     "int_type": "should be a whole number",
     "missing": "is missing",
     "string_too_short": "is empty or too short",
+    "string_unicode": "is not UTF-8 text; if it names a file, rename that",
     "too_long": "has {actual_length} items, and should have at most {max_length}",
     "too_short": "has {actual_length} items, and should have at least {min_length}",
     "tuple_type": "should be a list, in [brackets]",

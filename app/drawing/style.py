@@ -81,13 +81,20 @@ def fill(canvas: Image, rect: Rect, colour: Colour) -> None:
 
 
 def text_width(text: str, size_px: int = TEXT_PX, weight: int = 400) -> int:
-    return int(cv2.getTextSize((0, 0), text, (0, 0), _fonts.sans, size_px, weight)[2]) if text else 0
+    return int(cv2.getTextSize((0, 0), _valid(text), (0, 0), _fonts.sans, size_px, weight)[2]) if text else 0
 
 
 def write(canvas: Image, text: str, at: Point, colour: Colour = INK, size_px: int = TEXT_PX, weight: int = 400) -> int:
     """Write from `at`, the left end of the text's middle line. Returns the column where it ends."""
     origin = round(at[0]), round(at[1] + size_px * 0.36)
-    return int(cv2.putText(canvas, text, origin, colour, _fonts.sans, size_px, weight)[0][0]) if text else origin[0]
+    if not text:
+        return origin[0]
+    return int(cv2.putText(canvas, _valid(text), origin, colour, _fonts.sans, size_px, weight)[0][0])
+
+
+def _valid(text: str) -> str:
+    """OpenCV crashes on a file's name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
 
 
 def wrap(text: str, width_px: int, size_px: int = TEXT_PX) -> list[str]:

@@ -9,6 +9,7 @@ import cv2
 from roomtrack.config import Config
 from roomtrack.drawing.painter import Painter, canvas_size
 from roomtrack.drivers.frame import Frame, Size, Source
+from roomtrack.drivers.opencv import ffmpeg_name
 from roomtrack.errors import RoomtrackError
 from roomtrack.model import Result
 from roomtrack.outputs.paths import VIDEO_CODECS
@@ -53,8 +54,7 @@ class VideoOutput:
         size = canvas_size(source_size, self._config.window.height)
         self._rate_hz = min(max(self._source.rate_hz, SLOWEST_HZ), FASTEST_HZ)
         codec = cv2.VideoWriter.fourcc(*VIDEO_CODECS[self._path.suffix.lower()])
-        # FFmpeg would take a relative name with a colon in it for an address.
-        if not self._writer.open(str(self._path.absolute()), cv2.CAP_FFMPEG, codec, self._rate_hz, size):
+        if not self._writer.open(ffmpeg_name(self._path), cv2.CAP_FFMPEG, codec, self._rate_hz, size):
             self._fail()
         return size
 

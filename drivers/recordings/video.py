@@ -8,7 +8,7 @@ import numpy as np
 
 from roomtrack.drivers.frame import Frame, Source
 from roomtrack.drivers.limits import check_picture_size
-from roomtrack.drivers.opencv import codec_of, rate_of
+from roomtrack.drivers.opencv import codec_of, ffmpeg_name, rate_of
 from roomtrack.errors import RoomtrackError
 
 log = logging.getLogger(__name__)
@@ -60,8 +60,7 @@ class Video(Source):
     def _open(self) -> None:
         path = self.files[0]
         self._last_s = None
-        # An absolute path cannot be mistaken for one of FFmpeg's protocols.
-        self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+        self._capture = cv2.VideoCapture(ffmpeg_name(path), cv2.CAP_FFMPEG)
         if not self._capture.isOpened() or codec_of(self._capture) in TEXT_CODECS:
             raise RoomtrackError(f"{path} is not a picture or a video, or is too damaged to play")
         width, height = self._capture.get(cv2.CAP_PROP_FRAME_WIDTH), self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)

@@ -15,6 +15,7 @@ import pytest
 import tifffile
 
 from roomtrack import Config
+from roomtrack.drawing import style
 from roomtrack.outputs.events import EventsOutput
 from roomtrack.outputs.video import VideoOutput
 from roomtrack.runtime.libraries import missing_library
@@ -149,3 +150,12 @@ def test_a_restart_keeps_a_cameras_events_and_replaces_a_replays(tmp_path, live,
 def test_a_cameras_video_that_a_crash_would_lose_is_warned_of(tmp_path, caplog, name, live, warned):
     VideoOutput(tmp_path / name, Config(), Listed(live=live))
     assert caplog.text.count("An .mkv file would") == warned
+
+
+def test_a_folder_whose_name_is_not_utf8_holds_videos_and_can_be_drawn(roomtrack, clip, monkeypatch):
+    (folder := Path(os.fsdecode(b"caf\xe9"))).mkdir()
+    monkeypatch.chdir(folder)
+    assert roomtrack("run", clip, "--duration", "0.2", "--video", "v.mkv").exit_code == 0
+    assert roomtrack("run", "v.mkv", "--masks", "m.tif").exit_code == 0
+    assert len(tifffile.imread("m.tif")) == 5
+    assert style.tag(style.blank((99, 30)), folder.name, (0, 30), style.INK).width > 20
