@@ -28,15 +28,21 @@ def wait_for_rows(path):
     eventually(lambda: Path(path).exists() and Path(path).stat().st_size, PATIENCE_S)
 
 
+def hear_hangups():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 def assert_whole_rows(path):
     text = Path(path).read_text()
     assert text.endswith("-1,-1,-1\n")
     assert text.startswith(rows(python_loop(Listed()))[: len(text)])
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_stops_it_and_the_files_are_whole(clip, number):
-    with App("run", clip, "--loop", "--tracks", "t.txt", "--masks", "m.tif", folder=clip.parent) as app:
+    with App(
+        "run", clip, "--loop", "--tracks", "t.txt", "--masks", "m.tif", folder=clip.parent, preexec_fn=hear_hangups
+    ) as app:
         wait_for_rows("t.txt")
         eventually(lambda: Path("m.tif").stat().st_size > 100)
         app.process.send_signal(number)
