@@ -3,18 +3,27 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
+from roomtrack.config.home import expand_home
 from roomtrack.config.presets import PRESETS
 from roomtrack.errors import RoomtrackError
 
 F = TypeVar("F", bound=Callable[..., object])
 
 DEFAULT_FILE = Path("config.yaml")
-FILE = click.Path(path_type=Path, readable=False)
-"""Unchecked, since whatever opens it gives the better message."""
+
+
+class File(click.Path):
+    """Unchecked, since whatever opens it gives the better message. A shell leaves the ~ of --option=~/name alone."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return expand_home(value)
+
+
+FILE = File()
 
 
 def config_options(command: F) -> F:
@@ -42,8 +51,9 @@ def config_options(command: F) -> F:
 
 def output_options(default: str, explanation: str) -> Callable[[F], F]:
     """Add --output and --force, for `check_output`."""
-    kind = click.Path(path_type=Path, dir_okay=False)
-    output = click.option("--output", "-o", type=kind, default=default, show_default=True, help=explanation)
+    output = click.option(
+        "--output", "-o", type=FILE, metavar="FILE", default=default, show_default=True, help=explanation
+    )
     force = click.option("--force", is_flag=True, help="Replace the output if it exists.")
     return lambda command: output(force(command))
 
@@ -52,6 +62,8 @@ def check_output(output: Path, force: bool, inputs: tuple[str, ...]) -> None:
     """Call before long work, so that its time is not wasted."""
     if os.path.realpath(output) in map(os.path.realpath, inputs):
         raise RoomtrackError(f"{output} is one of the inputs. Name another --output.")
+    if os.path.isdir(output):  # noqa: PTH112 (Path's own raises where it may not look)
+        raise RoomtrackError(f"{output} is a folder. Name a file as --output.")
     if os.path.lexists(output) and not force:
         raise RoomtrackError(f"{output} already exists. Name another --output, or replace it with --force.")
     if not os.access(output.resolve().parent, os.W_OK):

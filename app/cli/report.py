@@ -69,13 +69,14 @@ def report(source: str, output: Path, csv: Path | None, camera: str | None, **gi
 def _read(source: Path, config: "Config", outputs: dict[str, Path], given: dict[str, Any]) -> "Reading":
     from roomtrack.drivers.recordings.opening import open_recording
     from roomtrack.outputs.paths import check_outputs
+    from roomtrack.outputs.sequence_info import info_path
     from roomtrack.report.reading import from_recording, from_tracks, is_tracks_file
 
     settings = [given["config_path"]] if given["config_path"] else []
     if is_tracks_file(source):
         if given["picture"]:
             raise RoomtrackError("--picture needs a recording, since a tracks file holds no picture")
-        check_outputs([outputs], [source, *settings])
+        check_outputs([outputs], [source, info_path(source), *settings])
         return from_tracks(source, config, given["rate"], given["size"])
     if given["size"] or given["rate"]:
         raise RoomtrackError("--size and --rate are for a tracks file; a recording gives its own")

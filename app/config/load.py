@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from roomtrack.config.document import Document, decode, read_bytes
+from roomtrack.config.home import expand_home
 from roomtrack.config.keys import resolve_key
 from roomtrack.config.overrides import apply_override
 from roomtrack.config.problems import ConfigError
@@ -16,7 +17,7 @@ from roomtrack.config.validation import place_of, validate
 
 def load_config(path: str | Path | None = None, *, preset: str | None = None, overrides: Sequence[str] = ()) -> Config:
     """The defaults, then the preset, then the file at `path` if one is given, then `overrides`, each KEY=VALUE."""
-    document = None if path is None else decode(read_bytes(Path(path)), str(path))
+    document = None if path is None else decode(read_bytes(expand_home(path)), str(path))
     return build_config(document, preset=preset, overrides=overrides)
 
 

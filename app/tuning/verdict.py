@@ -31,6 +31,7 @@ def _conclusion(outcome: Outcome) -> str:
         return f"The best of {outcome.trials} trials changes:"
     if outcome.gain.searched >= LEAST_GAIN:
         return f"The best of {outcome.trials} trials was worse on the held-out part, so the settings stay as they are."
-    hurried = outcome.trials < FEW_TRIALS and min(each.before.searched for each in outcome.comparisons) < 99
-    advice = " That is few: allow more --time, or use less footage." if hurried else ""
+    if min(each.before.searched for each in outcome.comparisons) > 100 - LEAST_GAIN:
+        return "This footage leaves nothing to gain, so the settings stay as they are."
+    advice = " That is few: allow more --time, or use less footage." if outcome.trials < FEW_TRIALS else ""
     return f"Nothing was clearly better in {outcome.trials} trials, so the settings stay as they are.{advice}"

@@ -109,3 +109,10 @@ def test_an_address_in_the_wrong_place_is_quoted_without_its_password(before, ad
 
 def test_a_source_without_a_command_is_pointed_to_run():
     assert "roomtrack run walk.tif" in roomtrack("walk.tif").stderr
+
+
+def test_a_home_folder_that_the_shell_left_alone_is_found(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder))
+    (folder / "mine.yaml").write_text("name: den\n")
+    assert "name: den" in roomtrack("check", "--config=~/mine.yaml").stdout
+    assert load_config("~/mine.yaml").name == "den"
