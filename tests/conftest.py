@@ -1,7 +1,14 @@
+import signal
+
 import pytest
 
 from roomtrack import Config, Tracker
 from roomtrack.config.presets import PRESETS
+
+
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

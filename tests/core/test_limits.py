@@ -13,7 +13,6 @@ import pytest
 import tifffile
 
 from roomtrack import Config, Frame, RoomtrackError, Tracker, load_config
-from roomtrack import open as open_source
 from roomtrack.config.document import MAX_BYTES
 from roomtrack.config.presets import PRESETS
 from roomtrack.drivers.demo import DemoRoom, tour
@@ -85,12 +84,6 @@ def test_an_endless_config_is_refused():
     in_new_process(refuse_config, "/dev/zero", "larger than|not a")
 
 
-def refuse_recording(path):
-    cap_this_process()
-    with pytest.raises(RoomtrackError, match="over the limit"), open_source(path) as source:
-        source.read()
-
-
 def save_huge_tiff(path, side):
     tifffile.imwrite(path, np.zeros((8, 8), np.uint8), compression="zlib", metadata=None)
     with tifffile.TiffFile(path, mode="r+") as tiff:
@@ -109,16 +102,16 @@ def save_huge_png(path, side):
     path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
 
 
-DECODED_FIRST = pytest.mark.xfail(reason="a PNG is decoded before its size is checked", strict=True)
-
-
 @linux_only
-@pytest.mark.parametrize(
-    ("name", "save"), [("huge.tif", save_huge_tiff), pytest.param("huge.png", save_huge_png, marks=DECODED_FIRST)]
-)
+@pytest.mark.parametrize(("name", "save"), [("huge.tif", save_huge_tiff), ("huge.png", save_huge_png)])
 def test_a_picture_past_the_limit_is_refused(tmp_path, name, save):
     save(tmp_path / name, 24_000)
-    in_new_process(refuse_recording, str(tmp_path / name))
+    capped = ["sh", "-c", 'ulimit -d 1000000 && exec "$@"', "sh"]  # Decoded, it would take 1.7 GB.
+    command = [*capped, sys.executable, "-m", "roomtrack", "run", name, "--headless"]
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    ended = subprocess.run(command, cwd=tmp_path, env=one_thread, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "over the limit" in ended.stderr
 
 
 def track_the_largest_picture():
