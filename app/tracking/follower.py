@@ -50,12 +50,9 @@ class Follower:
         scene = self.scene
         if scene.config.tracking is not self._settings:
             self._reconfigure()
-        scene.foreground, scene.elapsed_s = foreground, elapsed_s
-        scene.now += elapsed_s
-        scene.palette.follow(foreground.brightness)
+        scene.begin_frame(foreground, elapsed_s)
         self._identities.forget_old(scene)
         if foreground.relearnt:
-            scene.relearnt_at = scene.now
             doubt_after_relearning(scene)
         sought, self.unclaimed = self._locator.locate(scene)
         if self._mobiles:

@@ -70,7 +70,7 @@ class Identities:
         relieved = track.unlikeness > SOMEONE_ELSE_AT_SIDE and scene.now - track.at_side_at < 1
         suspect = (met or relieved) and track.identity.studied_s > 2
         clear = track.walking and track.visibility > 0.7 and not track.touching and not scene.at_side(track.edges)
-        relit = scene.relearnt_at and scene.now - scene.relearnt_at < RELIT_S
+        relit = scene.now - scene.relit_at < RELIT_S
         track.doubts = track.doubts + 1 if suspect and clear and not relit else 0
         if track.doubts >= 2:
             former, track.doubts = track.identity, 0

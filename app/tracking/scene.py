@@ -1,5 +1,7 @@
 """Everything that the tracker's steps share: the frame in hand, the tracks, and what is known of the room."""
 
+import math
+
 import numpy as np
 
 from roomtrack.config import Config
@@ -25,6 +27,7 @@ class Scene:
         self.stretch = 1.0
         """A working pixel's true width over its height."""
         self.now = self.elapsed_s = self.relearnt_at = 0.0
+        self.relit_at, self._usual_brightness = -math.inf, 0.0
         self.tracks: list[Track] = []
         self.shapes = np.zeros((MOST_TRACKS, SHAPE_ROWS, SHAPE_COLUMNS), np.float32)
         self.tables = np.zeros((MOST_TRACKS, BANDS, BINS), np.float32)
@@ -40,6 +43,17 @@ class Scene:
         self._describe = APPEARANCES[config.tracking.appearance](config.tracking)
         self.floor = config.floor.fit()
         self.exits.draw(config.scene, (self.height, self.width))
+
+    def begin_frame(self, foreground: Foreground, elapsed_s: float) -> None:
+        self.foreground, self.elapsed_s = foreground, elapsed_s
+        self.now += elapsed_s
+        self.palette.follow(foreground.brightness)
+        change = foreground.brightness - (self._usual_brightness or foreground.brightness)
+        self._usual_brightness = foreground.brightness - change * max(1 - elapsed_s, 0)
+        if foreground.relearnt:
+            self.relearnt_at = self.now
+        if foreground.relearnt or abs(change) > 0.1 * foreground.brightness:
+            self.relit_at = self.now
 
     @property
     def has_room(self) -> bool:

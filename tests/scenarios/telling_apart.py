@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from roomtrack.drivers.demo import Scene
+from roomtrack.drivers.demo import Scene, tour
 from roomtrack.drivers.demo.camera import OVERHEAD, WALL
 from roomtrack.drivers.demo.layout import BEHIND_SOFA, BEHIND_TABLE, DOOR, LEFT, RIGHT, SOFA, WALL_COLOUR, table
 from roomtrack.drivers.demo.outfits import BLUE, GREEN, RED, SIMILAR, YELLOW
@@ -128,4 +128,5 @@ TELLING_APART = {
     "returns_after_a_minute": returns_after_a_minute,
     "stranger_enters_as_another_leaves": stranger_enters_as_another_leaves,
     "takes_off_a_jersey": takes_off_a_jersey,
+    "tour": tour,
 }

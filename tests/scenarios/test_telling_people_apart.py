@@ -70,3 +70,9 @@ def test_someone_who_returns_has_their_id_back():
 def test_a_stranger_who_enters_as_another_leaves_has_a_new_id():
     replay = Replay("stranger_enters_as_another_leaves")
     assert (replay.ids(1), replay.ids(2)) == ([1], [2])
+
+
+def test_the_demo_gives_three_people_three_ids():
+    replay = Replay("tour")
+    assert {person.id for now in replay.moments for person in now.people} == {1, 2, 3}
+    assert sorted(replay.ids(who) for who in (1, 2, 3)) == [[1], [2], [3]]
