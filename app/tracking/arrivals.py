@@ -16,10 +16,10 @@ STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 TALL_S = 0.6
 SLIVER = 2.0
-DIRECTNESS = 0.5
+DIRECTNESS = 0.44
 FIRM_SHARE = 0.3
-REFIND_DISTANCE, REFIND_SIZES = 0.55, 1.0
-LIMB_S = 0.4
+REFIND_DISTANCE, REFIND_SIZES = 0.39, 1.0
+LIMB_S = 0.31
 """At the side of the picture, a foot and a hand show before the body that joins them."""
 RECOGNISE_S = 0.8
 """How long someone half in at the side may take to be recognised, before they get a new id."""

@@ -14,10 +14,10 @@ from roomtrack.tracking.track import Track
 Window = tuple[int, int, int, int]
 HALF_MOVING, HEAD_STEP = 0.25, 0.22
 SPLIT_S = 0.15
-SPLIT_FIRM = 0.2
-NECK, NECK_FROM_ABOVE = 0.65, 0.7
+SPLIT_FIRM = 0.19
+NECK, NECK_FROM_ABOVE = 0.46, 0.7
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
-NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.2
+NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.25
 NECK_UNSIZED = 0.6
 CAME_ALONE = 0.2
 HOLLOW = 0.45
@@ -26,8 +26,8 @@ PASSING_SIZES_PER_S = 0.4
 SETTLING_S = 1.0
 CARRIED_BELOW = 0.15
 STANDING = 0.45
-OTHER_LOOKS = 0.15
-MERGE_S, MERGE_ESTABLISHED_S = 0.2, 3.0
+OTHER_LOOKS = 0.11
+MERGE_S, MERGE_ESTABLISHED_S = 0.36, 3.0
 
 
 def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) -> Track | None:

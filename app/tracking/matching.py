@@ -12,8 +12,8 @@ from roomtrack.tracking.track import Identity, Track
 
 SWAP_MARGIN = 0.08
 PARTING = 0.1
-OFF_COURSE, OFF_DEPTH = 0.2, 0.25
-COURSE_WEIGHT, COURSE_S = 0.22, 1.5
+OFF_COURSE, OFF_DEPTH = 0.16, 0.25
+COURSE_WEIGHT, COURSE_S = 0.27, 1.5
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 
 Distances = dict[int, list[float]]

@@ -10,12 +10,12 @@ from roomtrack.tracking.track import Course, Track
 # Time constants of the filters.
 SIZE_S, CROWDED_SIZE_S, CUT_OFF_SIZE_S, PERSPECTIVE_S = 0.07, 0.3, 0.5, 1.5
 VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.6
-AREA_S = 0.2
+AREA_S = 0.22
 VEILED_SIZE_S = 4.0
-EDGE_PULL = 0.35
+EDGE_PULL = 0.32
 OVERLAPPING = 0.3
 CUT_OFF = 0.65
-LIVELY_SHARE, SETTING_OFF = 0.35, 0.55
+LIVELY_SHARE, SETTING_OFF = 0.35, 0.78
 WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
@@ -26,7 +26,7 @@ LIKE_THEM = 0.3
 COVERED_INERTIA = 0.5
 GROUP_S = 0.3
 FROM_ABOVE_S = 0.4
-ENTERING = 1.7
+ENTERING = 1.9
 
 
 def correct(scene: Scene, track: Track, sought: list[Track]) -> None:

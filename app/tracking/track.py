@@ -9,7 +9,7 @@ from roomtrack.tracking.appearance import Appearance, Sample
 from roomtrack.tracking.pieces import Edges, Piece
 
 ESTABLISHED_S = 0.5
-DISTINCT_S = 0.2
+DISTINCT_S = 0.21
 
 
 class Course(NamedTuple):

@@ -128,5 +128,5 @@ TELLING_APART = {
     "returns_after_a_minute": returns_after_a_minute,
     "stranger_enters_as_another_leaves": stranger_enters_as_another_leaves,
     "takes_off_a_jersey": takes_off_a_jersey,
-    "tour": tour,
+    "tour": partial(tour, size=(192, 144)),
 }
