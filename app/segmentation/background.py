@@ -18,6 +18,7 @@ RESTLESS_S = 0.7
 MOVEMENT_LEVELS = 10
 UPSET_SHARE = 0.4
 SHADE_SLOWER = 8.0
+GREY_LEVELS = 0.7
 KNOCK = 0.12
 _NEIGHBOURHOOD = np.ones((5, 5), np.uint8)
 
@@ -34,7 +35,7 @@ class Background:
         self.contrast: Bytes2 = np.zeros(shape, np.uint8)
         self.objects: Bytes2 = np.zeros(shape, np.uint8)
         self.stillness: Bytes2 = np.full(shape, 255, np.uint8)
-        self.relearnt = False
+        self.relearnt = self.is_grey = False
         self._anchor: Bytes3 | None = None
         self._gains, self._trust, self._support_s, self._unrest_s, self._timers_s = np.zeros((5, *shape), np.float32)
         self._slopes = np.zeros((3, *shape), np.float32)
@@ -126,4 +127,5 @@ class Background:
         lightness = cv2.convertScaleAbs(self.planes[0])
         cv2.morphologyEx(lightness, cv2.MORPH_GRADIENT, _NEIGHBOURHOOD, self.contrast)
         self._mean_lightness = cv2.mean(lightness)[0]
+        self.is_grey = bool(np.abs(self.planes[1:, ::8, ::8]).mean() < GREY_LEVELS)
         self._surveyed_s = self._age_s

@@ -10,6 +10,8 @@ from roomtrack.segmentation.background import Background
 
 WELL_LIT, DIMMEST, DIM_POWER = 120.0, 0.25, 0.6
 """Everything has less contrast in a dim room, so the threshold falls with its brightness."""
+GREY_SHARE = 0.65
+"""With no colour to go by, lightness must do all the work."""
 
 
 class Difference:
@@ -20,6 +22,7 @@ class Difference:
     def measure(self, planes: Bytes3, background: Background, settings: DetectionSettings) -> tuple[Bytes2, Bytes2]:
         """A new picture of distances, and the cue made from it, which the next call overwrites."""
         dimness = min(max(background.brightness / WELL_LIT, DIMMEST), 1.0) ** DIM_POWER
+        dimness *= GREY_SHARE if background.is_grey else 1
         distance = np.empty_like(self._cue)
         difference.measure_distance(
             planes,

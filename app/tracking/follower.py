@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from roomtrack.config import Config
-from roomtrack.kernels import histograms, outlines, placing, sharing
+from roomtrack.kernels import assignment, histograms, outlines, placing, sharing
 from roomtrack.kernels.compiler import prepare
 from roomtrack.segmentation.foreground import Foreground
 from roomtrack.tracking import arrivals, counting, motion
@@ -27,7 +27,7 @@ MATCHERS: dict[str, Callable[[], Matcher]] = {"looks": LooksMatcher, "features":
 
 class Follower:
     def __init__(self, config: Config) -> None:
-        prepare(histograms, outlines, placing, sharing)
+        prepare(assignment, histograms, outlines, placing, sharing)
         self.scene = Scene(config)
         self.unclaimed: list[Piece] = []
         self._identities = Identities()

@@ -18,6 +18,7 @@ REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 1.0
 STALE, LEAST_STALE_S, MOST_STALE_S = 0.81, 0.4, 1.2
 FIRM_BODY, SOLES_DISTANCE = 0.26, 45
+COMING_IN_S = 1.5
 FAMILIAR = 0.0051
 CANDIDATE_WEIGHT = 0.3
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
@@ -50,6 +51,7 @@ def _predict(scene: Scene) -> list[Track]:
     for track in scene.tracks:
         track.piece, track.last_x, track.last_y = None, track.x, track.y
         track.crowded = track.touching = False
+        track.coming_in = scene.now - track.born_at < COMING_IN_S and scene.at_side(track.edges)
         track.veiled = scene.exits.is_ignored(track)
         if scene.now - elapsed_s - track.seen_at <= (VEILED_COAST_S if track.veiled else COAST_S):
             if track.shrunken and track.visibility < 0.3 and not track.cover:
@@ -80,7 +82,7 @@ def _body(track: Track, scene: Scene) -> tuple[float, ...]:
         size * (SPREAD + SPREAD_PER_S * scene.elapsed_s),
         track.slot,
         _stale_ticks(track) if track.walking else 255,
-        track.crowded,
+        track.crowded and not track.coming_in,
         1.0 if track.solid else CANDIDATE_WEIGHT,
         FAMILIAR if track.identity.studied_s > 1 and track.established else 0.0,
     )

@@ -3,8 +3,9 @@
 from typing import Protocol
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from numpy.typing import ArrayLike
 
+from roomtrack.kernels.assignment import assign
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.scene import Scene
@@ -90,7 +91,7 @@ def reassign(scene: Scene, group: list[Track], distances: Distances, margin: flo
         if row in distances:
             costs[row] = distances[row]
         costs[row, row] -= margin
-    chosen = linear_sum_assignment(costs)[1].tolist()
+    chosen = cheapest_columns(costs)
     track.doubts = track.doubts + 1 if chosen[0] else 0
     if track.doubts < (1 if track.cover else 2):
         track.match = confidence(distances, 0, 0)
@@ -101,6 +102,13 @@ def reassign(scene: Scene, group: list[Track], distances: Distances, margin: flo
         scene.assign(body, identity)
         body.doubts, body.match = 0, confidence(distances, row, chosen[row]) if row in distances else None
     return False
+
+
+def cheapest_columns(costs: ArrayLike) -> list[int]:
+    table = np.ascontiguousarray(costs, np.float64)
+    chosen = np.empty(len(table), np.int32)
+    assign(table, chosen)
+    return list(chosen.tolist())
 
 
 def confidence(distances: Distances, row: int, column: int) -> Match:

@@ -20,6 +20,7 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+SLIMMEST = 0.27
 STANDING_S = 8.0
 GROWTH_PER_S, SUDDEN = 1.0, 1.08
 LIKE_THEM = 0.3
@@ -36,7 +37,7 @@ def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
     if track.crowded or (piece and piece.area < scene.blob_areas[piece.blob]):
         _meet(track, sought)
     track.most_cover = max(track.most_cover, track.cover) if track.rivals else 0.0
-    if track.touching and (piece or track.cover > 0.5):
+    if track.touching and not track.coming_in and (piece or track.cover > 0.5):
         if piece:
             _correct_in_crowd(scene, track, piece)
             _keep_within_group(scene, track, piece, sought)
@@ -79,7 +80,7 @@ def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
     if track.established and piece.height > track.standing_height and not scene.at_border(piece.edges):
         _limit_growth(scene, track, piece)
     # Someone who suddenly shrinks has gone partly behind something, and keeps their size for a while.
-    cut_off = track.confirmed and track.visibility < CUT_OFF and not scene.at_border(piece.edges)
+    cut_off = track.confirmed and min(track.visibility, piece.height / track.height) < CUT_OFF and not scene.at_border(piece.edges)
     size_s, area_s = (CUT_OFF_SIZE_S, CUT_OFF_SIZE_S) if cut_off else (SIZE_S, AREA_S)
     if track.veiled and track.established and track.visibility < 1:
         cut_off, size_s, area_s = True, VEILED_SIZE_S, VEILED_SIZE_S
@@ -133,6 +134,8 @@ def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
         else:
             growth = 1 + share_of(elapsed_s, FROM_ABOVE_S) * (expected / track.size - 1)
             track.width, track.height = track.width * growth, track.height * growth
+    if sizes.upright and track.cover:
+        track.width = max(track.width, SLIMMEST * track.height / scene.stretch)
     whole = max(piece.area, 0.9 * sizes.fill * track.width * track.height)
     track.area += share_of(elapsed_s, CUT_OFF_SIZE_S) * (whole - track.area)
 

@@ -69,6 +69,8 @@ class Track:
     """In this occlusion so far."""
     crowded: bool = False
     """Near enough to someone to need placing."""
+    coming_in: bool = False
+    """Only partly in the picture so far, so its silhouette says nothing about where the rest is."""
     veiled: bool = False
     """Partly in an ignored area, where nothing of it can show."""
     touching: bool = False

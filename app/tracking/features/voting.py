@@ -6,10 +6,9 @@ from itertools import permutations
 from statistics import fmean
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from roomtrack.model import Match
-from roomtrack.tracking.matching import confidence
+from roomtrack.tracking.matching import cheapest_columns, confidence
 
 SHARE_VOTE, MARGIN_VOTE, SIZE_VOTE, REPEAT_VOTE, MUTUAL_VOTE = 0.6, 0.4, 1.0, 1.0, 0.3
 
@@ -42,7 +41,7 @@ def list_counts(likeliest: Counts, most: int) -> list[Counts]:
 
 def match_clusters(counts: Counts, distances: list[list[float]]) -> Hypothesis:
     """`distances` has a row for each cluster, blob by blob, and a column for each person."""
-    clusters = linear_sum_assignment(np.transpose(distances))[1].tolist()
+    clusters = cheapest_columns(np.transpose(distances))
     blobs = [blob for blob, count in enumerate(counts) for _ in range(count)]
     rows = dict(enumerate(distances))
     matches = [confidence(rows, cluster, person) for person, cluster in enumerate(clusters)]
