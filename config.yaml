@@ -33,7 +33,7 @@ detection:
 people:
   # How far a blob must travel to be a person, in multiples of its own size. Lower is more
   # sensitive. Useful range: 0.1 to 1.5.
-  confirm_travel: 0.2
+  confirm_travel: 0.17
   # Seconds that someone who vanishes away from an exit stays present. Higher holds them longer.
   hidden_s: 20.0
   # Seconds that the colours of someone who left are kept, to give their id back. 0 keeps nothing.
@@ -104,8 +104,61 @@ background:
   # How much of a pixel's rate of change carries on, as in the thesis's Kalman filter, 0 to 0.9.
   #momentum: 0.0
 
+# How much each cue counts in the sum rule. A cue with a weight of 0 is not computed.
+weights:
+  # Distance from the background, allowing for shadow, noise and shake.
+  #difference: 1.0
+  # The colour difference ΔE from the background.
+  #delta_e: 0.0
+  # The Kalman mask: any band passes its own adaptive threshold.
+  #kalman: 0.0
+  # How much the ratio to the background varies in each block.
+  #ratio: 0.0
+  # Edges in the difference of lightness, which soft shadows lack.
+  #gradient: 0.0
+  # The probability that a colour is the person's and not the room's.
+  #colour: 0.0
+  # Difference from both of the last two frames. It sees only what moves.
+  #three_frame: 0.0
+  # Distance from the colour of a plain backdrop.
+  #chroma_key: 0.0
+
+# The constants of single cues. They all follow detection.threshold too.
+cues:
+  # How fast the Kalman threshold rises, per second, under foreground that is not a person; the
+  # thesis's k. Lower is more sensitive.
+  #kalman_growth: 0.5
+  # The side of the ratio cue's blocks, in working pixels.
+  #ratio_block_px: 20
+  # The chroma key's [red, green, blue], as the camera sees it. Empty learns it from the picture.
+  #backdrop:
+  # How far the backdrop's colour may stray, as a share of it. Lower is more sensitive.
+  #backdrop_tolerance: 0.25
+  # Let furniture stand before the backdrop, by using the difference cue there. false keys on colour
+  # alone.
+  #backdrop_props: true
+
+# How the cues become one score.
+fusion:
+  # sum takes the cues by their weights. network takes those that its model was trained on.
+  #rule: sum
+  # The cues' mean, or the network's output, that is foreground. Lower is more sensitive.
+  #level: 0.5
+  # How steeply the score rises around that level. Lower fills more gaps, but drops faint blobs.
+  #contrast: 1.0
+  # Pass the score through a 3×3 median filter before its threshold.
+  #median: false
+  # The network's file, from `roomtrack train`. Empty is the built-in one.
+  #model:
+  # Fuse only around changed blobs and people's boxes, predicted by their velocity or by optical
+  # flow. Choices: off, velocity, flow.
+  #boxes: "off"
+
 # Colour spaces, and the Gaussian mixtures that model the colours of each person and of the room.
 colour:
+  # The space that the background, the cues and the tracker work in. lab is slower. Choices: ycbcr,
+  # lab. Needs a restart.
+  #planes: ycbcr
   # The white point of lab: [red, green, blue] of something white, as the camera sees it. Equal
   # values are D65. Needs a restart.
   #white: [255, 255, 255]
@@ -115,6 +168,51 @@ colour:
   #most_components: 6
   # How many earlier samples a mixture keeps as it adapts; the thesis's L. Higher is steadier.
   #memory: 3
+
+# The methods that follow people and tell them apart. docs/tracking-methods.md describes each.
+tracking:
+  # How looks are remembered: histogram, mean_colour, mixture (of Gaussians) or rbf (a network).
+  #appearance: histogram
+  # How a predicted position is improved: by silhouette, or by a neural map of each person.
+  #localiser: silhouette
+  # What says who is who after an occlusion: looks alone, or features (looks, position, size and
+  # feet).
+  #matcher: looks
+  # Seconds that someone must be clear of others before their id is final. Higher checks longer.
+  #provisional_s: 0.7
+  # Features matcher: seconds over which size and feet are averaged. Higher is steadier.
+  #smoothing_s: 0.15
+  # Features matcher: how near predicted boxes must come for an occlusion, in body sizes. Higher
+  # expects more.
+  #occlusion_margin: 0.05
+  # Features matcher: weights of colour, position, size and feet if everyone was occluded.
+  #weights_all_occluded: [0.4, 0.1, 0.25, 0.25]
+  # Features matcher: the same weights if someone stayed clear.
+  #weights_some_occluded: [0.4, 0.3, 0.15, 0.15]
+  # Features matcher: ways to divide a group that are put to the vote when it splits. 0 holds no
+  # vote.
+  #most_hypotheses: 6
+  # Merge blobs, and refuse those that are no person or group, by a 3D box model.
+  #mobiles: false
+  # Mobiles: seconds that a newcomer lasts without fitting the box model. Higher is more patient.
+  #unconfirmed_s: 1.0
+  # Networks: the log-likelihood ratio above which a colour is the person's. Lower takes more
+  # colours.
+  #label_threshold: 0.65
+  # Networks: a new neuron's width over its distance from the nearest. Higher is smoother.
+  #neuron_overlap: 0.8
+  # Networks: neurons for one person. A group has twice as many.
+  #most_neurons: 24
+  # Networks: a box of more pixels than this is read in regions. Lower is faster and coarser.
+  #regions_above_px: 1000
+  # Neural localiser: someone is behind a thing when their map's density is at a low level, or has a
+  # drop.
+  #static_occlusion: level
+  # Neural localiser: that level, or that drop as a share of the usual density.
+  #static_density: 0.1
+  # Neural localiser: the share of a box that another must cover for one of them to coast. Lower
+  # coasts sooner.
+  #dynamic_overlap: 0.6
 
 # The size at which the tracker works. A source of any other size or shape is stretched to it.
 picture:

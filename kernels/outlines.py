@@ -47,27 +47,28 @@ def trim(
 
 @kernel
 def find_neck(
-    owners: Bytes2, owner: int, left: int, top: int, right: int, bottom: int, sideways: bool
-) -> tuple[int, float, int]:
-    """Where a silhouette is thinnest between two thick parts, along x, or along y if `sideways`.
+    owners: Bytes2, owner: int, left: int, top: int, right: int, bottom: int, across: int, down: int
+) -> tuple[float, int, int]:
+    """Where a silhouette is thinnest between two thick parts, along the line `across` x + `down` y.
 
-    Gives the place, its thickness over the thinner part's, and how far apart their tops are.
+    `across` is 0 or 1, and `down` is -1, 0 or 1. Gives the neck's thickness over the thinner part's, its place on that
+    line, and how far apart the two parts' tops are.
     """
-    length = bottom - top if sideways else right - left
-    sums = np.zeros(length, np.int32)
-    tops = np.zeros(length, np.int32)
+    first = across * left + min(down * top, down * (bottom - 1))
+    length = across * (right - left - 1) + abs(down) * (bottom - top - 1) + 1
+    sums, tops = np.zeros(length, np.int32), np.zeros(length, np.int32)
     total = 0
     for y in range(top, bottom):
         for x in range(left, right):
             if owners[y, x] == owner:
-                at = y - top if sideways else x - left
+                at = across * x + down * y - first
                 sums[at] += 1
                 tops[at] = max(tops[at], bottom - y)
                 total += 1
     place, ratio, step = length // 2, 2.0, 0
     before = peak = highest = 0
     for at in range(length):
-        if 4 * before >= total and 4 * (total - before - sums[at]) >= total:
+        if total and 4 * before >= total and 4 * (total - before - sums[at]) >= total:
             later_peak = later_highest = 0
             for later in range(at + 1, length):
                 later_peak, later_highest = max(later_peak, sums[later]), max(later_highest, tops[later])
@@ -75,7 +76,7 @@ def find_neck(
             if thin < ratio:
                 place, ratio, step = at, thin, abs(highest - later_highest)
         before, peak, highest = before + sums[at], max(peak, sums[at]), max(highest, tops[at])
-    return place + (top if sideways else left), ratio, step
+    return ratio, first + place, step
 
 
 @kernel

@@ -14,6 +14,10 @@ from roomtrack.tracking.track import Track
 FITTING, FROM_THE_BORDER, TOUCHING, FLAT, WRONG_SIZE = 0.5, 0.7, 1.5, 2.0, 4.0
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
+IN_CHANGING_LIGHT = 3.0
+AT_THE_BORDER = 2.0
+"""Times the smallest area. A burnt-in clock would otherwise pass for someone coming in."""
+THINNEST_CUT_OFF = 0.35
 TALL_S = 0.6
 SLIVER = 2.0
 DIRECTNESS = 0.44
@@ -38,14 +42,15 @@ def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -
     """Confirm a candidate if it is someone who was lost near here, or has travelled far enough."""
     if too_short(scene, track):
         track.short_at = scene.now
-    if piece.area < scene.min_area or scene.now - track.short_at < TALL_S:
+    smallest = scene.min_area * (AT_THE_BORDER if scene.at_border(piece.edges) else 1)
+    if piece.area < smallest or scene.now - track.short_at < TALL_S or _is_stripe(scene, piece):
         return
     direct = math.hypot(track.travel_x, track.travel_y) > DIRECTNESS * track.path
     travelled = direct and travel(scene, track) >= _travel_needed(scene, track)
     if _take_over(scene, track, travelled):
         return
     if travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2 and not _is_limb(scene, track):
-        half_in_s = scene.now - track.born_at if scene.at_side(piece.edges) else math.inf
+        half_in_s = scene.now - track.born_at if scene.at_side(piece.edges, 5) else math.inf
         if half_in_s > LIMB_S:
             identities.admit(scene, track, may_wait=half_in_s < RECOGNISE_S)
 
@@ -61,6 +66,12 @@ def too_short(scene: Scene, track: Track) -> bool:
         return False
     height_m = scene.floor.height_m(*feet, top / scene.height)
     return height_m is not None and height_m < scene.config.people.min_height_m
+
+
+def _is_stripe(scene: Scene, piece: Piece) -> bool:
+    """Someone cut off by the bottom of the picture looks broader than a whole person, never thinner."""
+    cut_off = piece.bottom > scene.height - 3 and not scene.at_side(piece.edges)
+    return cut_off and piece.height < scene.height / 2 and scene.slimness(piece.width, piece.height) < THINNEST_CUT_OFF
 
 
 def _is_limb(scene: Scene, track: Track) -> bool:
@@ -114,6 +125,8 @@ def _travel_needed(scene: Scene, track: Track) -> float:
             needed *= FITTING
     if sizes.upright and slimness > (1.5 if expected else 3):
         needed *= FLAT
+    if scene.now - scene.relit_at < 1:
+        needed *= IN_CHANGING_LIGHT
     if track.touching:
         needed *= TOUCHING
     if scene.at_border(track.origin) and track.born_at > 1:
@@ -129,7 +142,11 @@ def admit_split(scene: Scene, track: Track, identities: Identities) -> None:
 
 def _is_remnant(lost: Track, track: Track) -> bool:
     """Whether `lost` is left on a scrap of someone who now shows whole as `track`."""
-    return lost.shrunken and lost.visibility * lost.area < 0.4 * track.area and 0.6 < track.height / lost.standing_height < 1.3
+    return (
+        lost.shrunken
+        and lost.visibility * lost.area < 0.4 * track.area
+        and 0.6 < track.height / lost.standing_height < 1.3
+    )
 
 
 def _take_over(scene: Scene, track: Track, travelled: bool) -> bool:

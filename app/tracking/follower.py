@@ -6,7 +6,7 @@ from roomtrack.config import Config
 from roomtrack.kernels import assignment, histograms, outlines, placing, sharing
 from roomtrack.kernels.compiler import prepare
 from roomtrack.segmentation.foreground import Foreground
-from roomtrack.tracking import arrivals, counting, motion
+from roomtrack.tracking import arrivals, merging, motion, splitting
 from roomtrack.tracking.departures import Fate, doubt_after_relearning, fate_of
 from roomtrack.tracking.features.matcher import FeatureMatcher
 from roomtrack.tracking.identities import Identities
@@ -83,7 +83,7 @@ class Follower:
                     if track.rivals:
                         self._matcher.settle(scene, track)
                     self._learn_door(track)
-                second = counting.split_if_double(scene, track, track.piece, since_s)
+                second = splitting.split_if_double(scene, track, track.piece, since_s)
                 if second and track.confirmed:
                     arrivals.admit_split(scene, second, identities)
             if not track.confirmed:
@@ -97,9 +97,9 @@ class Follower:
                 scene.exits.learn(track)
 
     def _merge_twins(self) -> None:
-        for twin, host in counting.find_twins(self.scene):
+        for twin, host in merging.find_twins(self.scene):
             if host.piece:
-                counting.absorb(self.scene, host, twin)
+                merging.absorb(self.scene, host, twin)
                 twin.proven &= twin.established
                 self._end(twin, Fate.LOST)
 

@@ -53,7 +53,9 @@ def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> 
     if identity.course and body.piece and all(one.identity.course for one in [body, *body.rivals]):
         course, since_s = identity.course, scene.now - identity.course.time
         off_course = abs(body.x - course.x - course.velocity_x * since_s) / (course.bottom - course.top)
-        off_depth = (abs(body.piece.top - course.top) + abs(body.piece.bottom - course.bottom)) / (course.bottom - course.top)
+        off_depth = (abs(body.piece.top - course.top) + abs(body.piece.bottom - course.bottom)) / (
+            course.bottom - course.top
+        )
         distance += COURSE_WEIGHT * min(off_course / OFF_COURSE, 1) / (1 + (since_s / COURSE_S) ** 4)
         distance += DEPTH_WEIGHT * (min(off_depth / OFF_DEPTH, 1) + off_depth) / (1 + since_s / DEPTH_S)
     return distance

@@ -80,7 +80,11 @@ def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:
     if track.established and piece.height > track.standing_height and not scene.at_border(piece.edges):
         _limit_growth(scene, track, piece)
     # Someone who suddenly shrinks has gone partly behind something, and keeps their size for a while.
-    cut_off = track.confirmed and min(track.visibility, piece.height / track.height) < CUT_OFF and not scene.at_border(piece.edges)
+    cut_off = (
+        track.confirmed
+        and min(track.visibility, piece.height / track.height) < CUT_OFF
+        and not scene.at_border(piece.edges)
+    )
     size_s, area_s = (CUT_OFF_SIZE_S, CUT_OFF_SIZE_S) if cut_off else (SIZE_S, AREA_S)
     if track.veiled and track.established and track.visibility < 1:
         cut_off, size_s, area_s = True, VEILED_SIZE_S, VEILED_SIZE_S

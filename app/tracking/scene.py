@@ -63,8 +63,8 @@ class Scene:
         left, top, right, bottom = edges
         return left < margin or top < margin or right > self.width - margin or bottom > self.height - margin
 
-    def at_side(self, edges: Edges) -> bool:
-        return edges[0] < 1.5 or edges[2] > self.width - 1.5
+    def at_side(self, edges: Edges, margin: float = 1.5) -> bool:
+        return edges[0] < margin or edges[2] > self.width - margin
 
     def slimness(self, width: float, height: float) -> float:
         return self.stretch * width / height

@@ -101,14 +101,14 @@ def test_trim_drops_a_thin_spur_and_other_owners():
     assert outlines.trim(owners, 3, 0, 0, 60, 60, 0.06, 0.06) == (20, 10, 30, 50)
 
 
-@pytest.mark.parametrize("sideways", [False, True])
-def test_the_neck_is_where_two_bodies_join(sideways):
-    owners = np.zeros((60, 60), np.uint8)
-    owners[10:50, 10:20] = owners[25:35, 20:22] = owners[10:50, 22:32] = 1
-    edges = (10, 10, 50, 32) if sideways else (10, 10, 32, 50)
-    at, thickness, _ = outlines.find_neck(np.ascontiguousarray(owners.T) if sideways else owners, 1, *edges, sideways)
-    assert at in (20, 21)
-    assert thickness == pytest.approx(0.25, abs=0.02)
+@pytest.mark.parametrize(("across", "down"), [(1, 0), (0, 1), (1, 1), (1, -1)])
+def test_the_neck_is_where_two_discs_join(across, down):
+    y, x = np.indices((60, 60))
+    step = np.array([across, down]) * 9.5 / np.hypot(across, down)
+    discs = [np.hypot(x - 30 - side * step[0], y - 30 - side * step[1]) < 10 for side in (-1, 1)]
+    thickness, at, _ = outlines.find_neck(np.any(discs, 0).astype(np.uint8), 1, 5, 8, 55, 52, across, down)
+    assert at == pytest.approx(30 * (across + down), abs=1)
+    assert thickness == pytest.approx(0.3, abs=0.1)
 
 
 def test_count_reaching(random, shape):

@@ -1,110 +1,18 @@
-"""One track for each person: split a track that holds two, and merge two that hold one."""
+"""Finding one person in two tracks."""
 
 import math
 
-import numpy as np
-
-from roomtrack.kernels.outlines import find_neck, trim
-from roomtrack.kernels.stillness import MOVING_TICKS
 from roomtrack.tracking.fragments import TALLEST, stacked
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.sizes import STANDING
 from roomtrack.tracking.track import Track
 
-Window = tuple[int, int, int, int]
-HALF_MOVING, HEAD_STEP = 0.25, 0.22
-SPLIT_S = 0.15
-SPLIT_FIRM = 0.19
-NECK, NECK_FROM_ABOVE = 0.46, 0.7
-"""How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
-NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.25
-NECK_UNSIZED = 0.6
-CAME_ALONE = 0.2
-HOLLOW = 0.45
-ISOLATED_S = 0.2
-PASSING_SIZES_PER_S = 0.4
-SETTLING_S = 1.0
-CARRIED_BELOW = 0.15
-STANDING = 0.45
-OTHER_LOOKS = 0.11
 MERGE_S, MERGE_ESTABLISHED_S = 0.36, 3.0
-
-
-def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) -> Track | None:
-    """The second person's track, once `track` has looked like two for long enough."""
-    halves = None
-    if scene.now - scene.relearnt_at < SETTLING_S:
-        return None
-    if (
-        piece.area > 3 * scene.min_area
-        and scene.now - track.moved_at < 0.5
-        and track.visibility > 0.7
-        and track.firmness > SPLIT_FIRM
-    ):
-        halves = _halves(scene, piece)
-    track.double_s = track.double_s + since_s if halves else 0.0
-    if not halves or track.double_s <= SPLIT_S or not scene.has_room:
-        return None
-    looks = [(scene.sample(half, half.edges), half) for half in halves]
-    (sample, kept), (_, other) = sorted(looks, key=lambda look: track.identity.appearance.distance(look[0]))
-    track.fit(kept)
-    track.sample, track.double_s = sample, 0.0
-    scene.shapes[track.slot] = sample.shape
-    if track.identity.studied_s < 2:
-        track.identity.appearance.learn(sample, 1.0)
-        scene.assign(track, track.identity)
-    second = scene.start(other)
-    second.velocity_x, second.velocity_y, second.hits = track.velocity_x, track.velocity_y, track.hits
-    second.entered = False
-    second.carried = scene.sizes.upright and other.top > kept.top + CARRIED_BELOW * kept.height
-    return second
-
-
-def _halves(scene: Scene, piece: Piece) -> list[Piece] | None:
-    """Both must be moving, or one is a ghost or a piece of furniture."""
-    halves = []
-    for left, top, right, bottom in _cut(scene, piece) or ():
-        owned = scene.owners[top:bottom, left:right] == piece.owner
-        area = np.count_nonzero(owned)
-        moving = np.count_nonzero(owned & (scene.foreground.stillness[top:bottom, left:right] < MOVING_TICKS))
-        if moving <= HALF_MOVING * area:
-            return None
-        left, top, right, bottom = trim(scene.owners, piece.owner, left, top, right, bottom, 0.0, 0.1)
-        firm, sums = piece.firm * area // piece.area, (area * (left + right) / 2, area * (top + bottom) / 2)
-        halves.append(
-            Piece(piece.owner, piece.blob, int(area), int(moving), left, top, right, bottom, int(firm), *sums)
-        )
-    return halves
-
-
-def _cut(scene: Scene, piece: Piece) -> tuple[Window, Window] | None:
-    expected = scene.expected_height(piece.bottom)
-    people = piece.area / scene.sizes.area(expected) if expected else None
-    neck = NECK_PER_AREA * max((people or 1) - 1.5, 0)
-    slimness = scene.slimness(piece.width, piece.height)
-    if min(piece.width, piece.height) < 3 or piece.area < HOLLOW * piece.width * piece.height:
-        return None
-    left, top, right, bottom = piece.edges
-    if scene.sizes.upright:
-        if slimness <= 0.5 or (people and people <= 1.3):
-            return None
-        at, thickness, head_step = find_neck(scene.owners, piece.owner, *piece.edges, False)
-        # A much lower second part is something carried.
-        if thickness >= NECK + neck or head_step >= HEAD_STEP * piece.height:
-            return None
-    else:
-        length = max(slimness, 1 / slimness)
-        if (people and people <= 1.3 and length <= 2) or slimness < STANDING:
-            return None
-        ways = [slimness < 1] if length > 1.5 else [False, True]
-        thickness, at, sideways = min(
-            (*find_neck(scene.owners, piece.owner, *piece.edges, way)[1::-1], way) for way in ways
-        )
-        if thickness >= (NECK_FROM_ABOVE if people else NECK_UNSIZED) + neck + NECK_PER_LENGTH * max(length - 1.8, 0):
-            return None
-        if sideways:
-            return (left, top, right, at), (left, at, right, bottom)
-    return (left, top, at, bottom), (at, top, right, bottom)
+ISOLATED_S = 0.2
+CAME_ALONE = 0.2
+PASSING_SIZES_PER_S = 0.4
+OTHER_LOOKS = 0.11
 
 
 def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
@@ -182,7 +90,9 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
         return False
     sizes = scene.sizes
     if not sizes.upright:
-        return (part.area < 0.3 * body.area and not lesser.established) or scene.slimness(width, height) < STANDING
+        return (
+            part.area < 0.3 * body.area and not lesser.established and not _unlike(lesser, greater)
+        ) or scene.slimness(width, height) < STANDING
     if expected := scene.expected_height(max(part.bottom, body.bottom)):
         small = part.area + body.area < 1.25 * sizes.area(expected)
         like_one = small and height < TALLEST * expected and width < 1.5 * sizes.aspect * expected
