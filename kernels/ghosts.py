@@ -12,6 +12,8 @@ F = np.float32
 # How far, from -1 to 1, a blob's outline must favour the background over the picture for it to be a ghost.
 BAR, BAR_WHERE_HELD, BAR_WHERE_RESTING = 0.3, 0.45, 0.6
 YOUNG_BAR, YOUNG_BAR_WHERE_HELD = 0.05, 0.15
+UNSEEN_BAR, UNSEEN_S = -0.1, 2.0
+"""Where the background is only a guess, whoever rests there must show an outline of their own."""
 OBJECT_BAR = -0.3
 FAINT_OUTLINE = 30
 NO_OUTLINE, SHAPELESS_S = 6.0, 1.0
@@ -38,7 +40,7 @@ def _outline(planes: Bytes3, background: Floats3, y: int, x: int, dy: int, dx: i
 @helper
 def _bar(holder: int, still_s: float, support_s: float) -> float:
     if holder == RESTING:
-        return BAR_WHERE_RESTING
+        return UNSEEN_BAR if support_s < UNSEEN_S < still_s else BAR_WHERE_RESTING
     if still_s * AGE_FACTOR > support_s:
         return YOUNG_BAR_WHERE_HELD if holder == PERSON else YOUNG_BAR
     return BAR_WHERE_HELD if holder == PERSON else BAR
@@ -84,7 +86,7 @@ def judge_blobs(
         y, blob = runs[run, ROW], runs[run, BLOB]
         favour, weight, area = sums[blob, _FAVOUR], sums[blob, _WEIGHT], sums[blob, _AREA]
         bar = sums[blob, _BAR] / area
-        is_ghost = favour > bar * (weight + 0.7 * np.sqrt(area)) + 1
+        is_ghost = favour > bar * weight + abs(bar) * 0.7 * np.sqrt(area) + 1
         is_ghost |= sums[blob, _EDGE] < -20 and sums[blob, _TICKS] * TICK_S > SHAPELESS_S * area
         is_object = favour < OBJECT_BAR * weight - 2 and area > _SMALLEST_OBJECT * mask.size
         for x in range(runs[run, START], runs[run, STOP]):

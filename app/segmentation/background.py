@@ -117,7 +117,7 @@ class Background:
     def _relearn(self, planes: Bytes3, held: Bytes2) -> None:
         self._gains[:] = (held == 0) | (cv2.dilate(self._mask, _NEIGHBOURHOOD[:3, :3]) == 0)
         self._trust.fill(0)
-        self._support_s *= 1 - self._gains
+        self._support_s.fill(0)
         background.learn(planes, self.light, self._gains, self._trust, self.planes, self.variance)
         self.objects.fill(0)
         self._survey()

@@ -10,7 +10,7 @@ from roomtrack.segmentation.background import Background
 
 WELL_LIT, DIMMEST, DIM_POWER = 120.0, 0.25, 0.6
 """Everything has less contrast in a dim room, so the threshold falls with its brightness."""
-GREY_SHARE = 0.7
+GREY_SHARE = 0.58
 """With no colour to go by, lightness must do all the work."""
 
 

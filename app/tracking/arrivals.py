@@ -18,6 +18,7 @@ IN_CHANGING_LIGHT = 3.0
 AT_THE_BORDER = 2.0
 """Times the smallest area. A burnt-in clock would otherwise pass for someone coming in."""
 THINNEST_CUT_OFF = 0.35
+HEIGHT_PER_SIDE = 2.2
 TALL_S = 0.6
 SLIVER = 2.0
 DIRECTNESS = 0.44
@@ -65,7 +66,11 @@ def too_short(scene: Scene, track: Track) -> bool:
     if place is None or top < 1 or math.dist(place, camera_m[:2]) < STEEPEST * camera_m[2]:
         return False
     height_m = scene.floor.height_m(*feet, top / scene.height)
-    return height_m is not None and height_m < scene.config.people.min_height_m
+    if height_m is None:
+        return False
+    # A cat that walks away from the camera looks tall, but stays small.
+    side_m = height_m / track.height * math.sqrt(track.area * scene.stretch)
+    return min(height_m, HEIGHT_PER_SIDE * side_m) < scene.config.people.min_height_m
 
 
 def _is_stripe(scene: Scene, piece: Piece) -> bool:

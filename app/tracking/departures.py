@@ -4,14 +4,14 @@ from enum import Enum, auto
 
 from roomtrack.tracking.locating import COAST_S
 from roomtrack.tracking.motion import travel
-from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
+from roomtrack.tracking.sizes import STANDING
 from roomtrack.tracking.track import ESTABLISHED_S, Track
 
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.095, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
 SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.5, 3.0, 30.0
-COVERED_S, ASTRAY = 3.0, 0.32
+COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 3.0, 0.6, 0.32
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
 LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
@@ -43,9 +43,9 @@ def fate_of(scene: Scene, track: Track) -> Fate | None:
         track.covered_s += scene.elapsed_s
     elif track.covered_s:
         track.covered_s = max(track.covered_s - 2 * scene.elapsed_s, 0.0)
-    if track.covered_s > min(COVERED_S, 0.3 + track.identity.studied_s):
+    if track.covered_s > min(COVERED_S, COVERED_NEWCOMER_S + track.identity.studied_s):
         return Fate.LOST
-    return _fate_of_seen(scene, track, track.piece) if track.piece else None
+    return _fate_of_seen(scene, track) if track.piece else None
 
 
 def _fate_of_candidate(scene: Scene, track: Track) -> Fate | None:
@@ -55,14 +55,16 @@ def _fate_of_candidate(scene: Scene, track: Track) -> Fate | None:
     return Fate.LOST if track.hits < 3 or scene.now - track.apart_at > CANDIDATE_GAP_S else None
 
 
-def _fate_of_seen(scene: Scene, track: Track, piece: Piece) -> Fate | None:
+def _fate_of_seen(scene: Scene, track: Track) -> Fate | None:
     if not track.proven:
         if travel(scene, track) > PROOF_TRAVEL or track.alone_s > PROOF_S:
             track.proven = True
         elif scene.now - track.moved_at > _rest_allowed_s(scene, track):
             return Fate.LOST
+    if track.partner and track.partner.partner is None and scene.now - track.stirred_at > SPLIT_REST_S:
+        return Fate.LOST
     # What neither moves nor looks like them is something that they left behind.
-    lifeless = track.unlikeness > LIFELESS_DISTANCE and piece.moving < 0.03 * piece.area and not track.touching
+    lifeless = track.unlikeness > LIFELESS_DISTANCE and track.stirred_at < scene.now
     track.lifeless_s = track.lifeless_s + scene.elapsed_s if lifeless else 0.0
     return Fate.LOST if track.lifeless_s > LIFELESS_S else None
 
@@ -83,7 +85,8 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
         return Fate.LEFT
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
         return Fate.LOST
-    walked_off = track.seen_at - track.walked_at < 1 and track.height > 0.75 * track.standing_height
+    ducked = track.height < 0.75 * track.standing_height and scene.slimness(track.width, track.height) > STANDING
+    walked_off = track.seen_at - track.moved_at < 0.5 and not ducked
     if walked_off and unseen_s > WALKED_OFF_S and not exits.all_known and not track.veiled:
         return Fate.LOST
     return None

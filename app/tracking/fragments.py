@@ -6,6 +6,8 @@ from roomtrack.tracking.track import Track
 
 TALLEST = 1.25
 WIDEST_GAP = 0.3
+SCRAP = 0.02
+"""Of their height squared. Anything smaller that keeps still is not what is left of a person."""
 
 
 def stacked(scene: Scene, first: Piece, second: Piece, known_height: float = 0.0) -> bool:
@@ -32,6 +34,9 @@ def assemble(scene: Scene, track: Track, parts: list[Piece], free: list[Piece]) 
             body.join(part)
         else:
             free.append(part)
+    if not body.moving and body.area < SCRAP * track.standing_height**2:
+        free.append(body)
+        return None
     return body if body.area >= max(0.3 * scene.min_area, 0.06 * track.area) else None
 
 

@@ -19,6 +19,7 @@ SPREAD, SPREAD_PER_S = 0.1, 1.0
 STALE, LEAST_STALE_S, MOST_STALE_S = 0.81, 0.4, 1.2
 FIRM_BODY, SOLES_DISTANCE = 0.26, 45
 COMING_IN_S = 1.5
+LEGS_KEPT = 0.9
 FAMILIAR = 0.0051
 CANDIDATE_WEIGHT = 0.3
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
@@ -94,11 +95,11 @@ def _stale_ticks(track: Track) -> float:
     return min(max(passing_s, LEAST_STALE_S), MOST_STALE_S) / TICK_S
 
 
-def _drop_reflection(scene: Scene, body: Piece) -> None:
+def _drop_reflection(scene: Scene, track: Track, body: Piece) -> None:
     """What is faint and hangs below someone who is otherwise clear is on the floor, not standing on it."""
     soles = outlines.find_soles(scene.owners, scene.foreground.distance, body.owner, *body.edges, SOLES_DISTANCE)
     if soles - body.top > 0.5 * body.height:
-        body.bottom = min(body.bottom, soles + 1)
+        body.bottom = min(body.bottom, max(soles + 1, body.top + round(LEGS_KEPT * track.standing_height)))
 
 
 def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Piece]:
@@ -114,6 +115,6 @@ def _hand_out(scene: Scene, sought: list[Track], pieces: list[Piece]) -> list[Pi
             trimmed = outlines.trim(scene.owners, body.owner, *body.edges, across, down)
             body.left, body.top, body.right, body.bottom = trimmed
             if scene.sizes.upright and body.firm > FIRM_BODY * body.area:
-                _drop_reflection(scene, body)
+                _drop_reflection(scene, track, body)
             track.piece = body
     return free

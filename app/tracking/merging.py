@@ -2,6 +2,7 @@
 
 import math
 
+from roomtrack.kernels.histograms import histogram_distance
 from roomtrack.tracking.fragments import TALLEST, stacked
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
@@ -9,10 +10,10 @@ from roomtrack.tracking.sizes import STANDING
 from roomtrack.tracking.track import Track
 
 MERGE_S, MERGE_ESTABLISHED_S = 0.36, 3.0
-ISOLATED_S = 0.2
+ISOLATED_S, ABREAST = 0.2, 0.8
 CAME_ALONE = 0.2
 PASSING_SIZES_PER_S = 0.4
-OTHER_LOOKS = 0.11
+OTHER_LOOKS, KNOWN_TORSO = 0.11, 0.5
 
 
 def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
@@ -35,7 +36,11 @@ def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
     twins = []
     for track, _ in seen:
         host = hosts.get(track)
-        track.isolated_s += scene.elapsed_s * (track not in neighbours)
+        if track not in neighbours:
+            track.isolated_s += scene.elapsed_s
+        elif not host and _walks_abreast(scene, track):
+            track.isolated_s += ABREAST * scene.elapsed_s
+            track.alone_s += ABREAST * scene.elapsed_s
         track.twin_s = track.twin_s + scene.elapsed_s if host else max(track.twin_s - scene.elapsed_s, 0.0)
         if host and track.twin_s > _patience_s(track, host):
             twins.append((track, host))
@@ -50,6 +55,12 @@ def absorb(scene: Scene, host: Track, twin: Track) -> None:
         host.fit(host.piece)
 
 
+def _walks_abreast(scene: Scene, track: Track) -> bool:
+    """Whole and in view beside someone, which is nearly as good as being seen alone."""
+    clear = track.touching and track.cover < 0.3 and track.visibility > 0.7
+    return track.confirmed and track.walking and clear and scene.slimness(track.width, track.height) < STANDING
+
+
 def _patience_s(track: Track, host: Track) -> float:
     """Two who have been seen well apart are two people, even while one hides the other."""
     younger = max(track, host, key=lambda one: one.born_at)
@@ -60,6 +71,15 @@ def _patience_s(track: Track, host: Track) -> float:
 
 def _standing(track: Track) -> tuple[bool, bool, float]:
     return track.confirmed, track.established, track.visibility if track.established else track.area
+
+
+def _known_unlike(first: Track, second: Track) -> bool:
+    if abs(first.y - second.y) > 0.25 * max(first.height, second.height) or min(
+        first.height, second.height
+    ) < 0.6 * max(first.height, second.height):
+        return False
+    torsos = (track.identity.appearance.table[1:2] for track in (first, second))
+    return min(first.identity.studied_s, second.identity.studied_s) > 0.2 and histogram_distance(*torsos) > KNOWN_TORSO
 
 
 def _unlike(first: Track, second: Track) -> bool:
@@ -81,6 +101,8 @@ def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Pie
     tallest = max(part.height, body.height)
     level = abs(part.top - body.top) < 0.3 * tallest and min(part.height, body.height) > 0.4 * tallest
     if level and lesser.solid and lesser.entered and scene.now - lesser.apart_at < 1.5:
+        return False
+    if lesser.confirmed and greater.confirmed and _known_unlike(lesser, greater):
         return False
     if level and lesser.confirmed and part.union_size(body)[0] > 1.15 * body.width and _unlike(lesser, greater):
         return False

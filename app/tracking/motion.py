@@ -20,6 +20,8 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.0
 PATH_S = 1.0
+COVERED_SHRINK = 0.3
+INDEPENDENT_S, STIRRING = 0.6, 0.03
 SLIMMEST = 0.27
 STANDING_S = 8.0
 GROWTH_PER_S, SUDDEN = 1.0, 1.08
@@ -70,7 +72,7 @@ def _meet(track: Track, sought: list[Track]) -> None:
         cover = share_inside(edges, other.edges)
         track.cover = max(track.cover, cover)
         track.touching |= cover > OVERLAPPING or other.piece.blob == blob
-        if cover > OVERLAPPING and track.confirmed and other.confirmed and not (track.carried or other.carried):
+        if cover > OVERLAPPING and track.confirmed and other.confirmed:
             for one, rival in (track, other), (other, track):
                 if rival not in one.rivals:
                     one.rivals.append(rival)
@@ -128,7 +130,8 @@ def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
     track.y += pull * ((piece.top + piece.bottom) / 2 - track.y)
     share = share_of(elapsed_s, CROWDED_SIZE_S * (0.3 if scene.at_border(piece.edges) else 1)) * in_view**2
     track.width += share * (piece.width - track.width) * (0.5 if track.cover > 0.2 else 1)
-    track.height += share * (piece.height - track.height)
+    hidden_below = track.cover > OVERLAPPING and piece.height < track.height
+    track.height += share * (piece.height - track.height) * (COVERED_SHRINK if hidden_below else 1)
     expected = sizes.height(track.y + track.height / 2)
     if expected and not scene.at_border(track.edges):
         share = share_of(elapsed_s, PERSPECTIVE_S)
@@ -168,6 +171,8 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
         track.at_side_at = now
     if track.moving_apart_s > 0.3 and not track.cover and not track.rivals:
         track.identity.course = Course(now, track.x, piece.top, piece.bottom, track.velocity_x)
+    if track.touching or piece.moving > STIRRING * piece.area:
+        track.stirred_at = now
     lively = piece.moving > LIVELY_SHARE * piece.area
     # At rest, it takes more than a cat brushing past to set someone walking.
     astir = lively and (now - track.walked_at < 0.5 or not track.proven or piece.moving > SETTING_OFF * piece.area)
@@ -181,13 +186,16 @@ def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
     track.moved_at = now
     if track.apart_at == now:
         track.moving_apart_s += elapsed_s
-        track.carried &= track.moving_apart_s < 1
+        if track.moving_apart_s > INDEPENDENT_S:
+            track.partner = None
     if track.walking:
+        if now - track.walked_at > 0.8:
+            track.set_off_at = now
         track.walked_at = now
     shaped_like_one = not scene.sizes.upright or scene.slimness(piece.width, piece.height) < ONE_PERSON_SLIMNESS
     if track.confirmed and not track.touching and shaped_like_one:
         track.alone_s += elapsed_s
-    if not track.proven and not (track.carried and track.touching):
+    if not track.proven:
         _add_travel(scene, track, piece, before)
 
 

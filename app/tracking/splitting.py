@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from roomtrack.kernels.histograms import histogram_distance
 from roomtrack.kernels.outlines import find_neck
 from roomtrack.kernels.stillness import MOVING_TICKS
 from roomtrack.tracking.pieces import Piece
@@ -16,8 +17,10 @@ SPLIT_FIRM, HOLLOW, HALF_MOVING = 0.19, 0.45, 0.25
 NECK, NECK_FROM_ABOVE, NECK_UNSIZED = 0.46, 0.7, 0.6
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
 NECK_PER_AREA, NECK_PER_LENGTH = 0.3, 0.25
-HEAD_STEP, CARRIED_BELOW = 0.22, 0.15
-"""A second part whose top is much lower is something carried, and one a little lower may be."""
+BROAD, CROWDED_AREA, THICKEST, OTHER_TORSO = 0.4, 1.15, 0.95, 0.55
+ALL_MOVING, UNDER_WAY_S = 0.7, 1.2
+HEAD_STEP = 0.22
+"""A second part whose top is much lower is something carried."""
 
 
 class Cut(NamedTuple):
@@ -34,13 +37,8 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     halves = None
     if scene.now - scene.relearnt_at < SETTLING_S:
         return None
-    if (
-        piece.area > 3 * scene.min_area
-        and scene.now - track.moved_at < 0.5
-        and track.visibility > 0.7
-        and track.firmness > SPLIT_FIRM
-    ):
-        halves = _halves(scene, piece)
+    if piece.area > 3 * scene.min_area and track.walking and track.visibility > 0.7 and track.firmness > SPLIT_FIRM:
+        halves = _halves(scene, track, piece)
     track.double_s = track.double_s + since_s if halves else 0.0
     if not halves or track.double_s <= SPLIT_S or not scene.has_room:
         return None
@@ -56,17 +54,21 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     second = scene.start(other)
     second.velocity_x, second.velocity_y, second.hits = track.velocity_x, track.velocity_y, track.hits
     second.entered = False
-    second.carried = scene.sizes.upright and other.top > kept.top + CARRIED_BELOW * kept.height
+    track.partner, second.partner = second, track
+    track.moving_apart_s = 0.0
     return second
 
 
-def _halves(scene: Scene, piece: Piece) -> list[Piece] | None:
+def _halves(scene: Scene, track: Track, piece: Piece) -> list[Piece] | None:
     """Both must be moving, or one is a ghost or a piece of furniture."""
-    if min(piece.width, piece.height) < 3 or piece.area < HOLLOW * piece.width * piece.height:
+    # On a new background, someone who was already there shows as a hollow outline.
+    hollow = scene.now - scene.relearnt_at < 4 and piece.area < HOLLOW * piece.width * piece.height
+    trailing = track.proven and scene.now - track.set_off_at < 0.5 * UNDER_WAY_S
+    if hollow or trailing or min(piece.width, piece.height) < 3:
         return None
     expected = scene.expected_height(piece.bottom)
     people = piece.area / scene.sizes.area(expected) if expected else None
-    cut = (_cut_upright if scene.sizes.upright else _cut_from_above)(scene, piece, people)
+    cut = _cut_upright(scene, track, piece, people) if scene.sizes.upright else _cut_from_above(scene, piece, people)
     if cut is None:
         return None
     rows, columns = np.nonzero(scene.owners[piece.top : piece.bottom, piece.left : piece.right] == piece.owner)
@@ -83,12 +85,27 @@ def _halves(scene: Scene, piece: Piece) -> list[Piece] | None:
     return halves
 
 
-def _cut_upright(scene: Scene, piece: Piece, people: float | None) -> Cut | None:
-    if scene.slimness(piece.width, piece.height) <= 0.5 or (people and people <= 1.3):
+def _cut_upright(scene: Scene, track: Track, piece: Piece, people: float | None) -> Cut | None:
+    slimness = scene.slimness(piece.width, piece.height)
+    if slimness <= BROAD or (people and people <= CROWDED_AREA):
         return None
     thickness, at, head_step = find_neck(scene.owners, piece.owner, *piece.edges, 1, 0)
-    is_neck = thickness < NECK + _allowance(people) and head_step < HEAD_STEP * piece.height
-    return Cut(thickness, at, 1, 0) if is_neck else None
+    if head_step >= HEAD_STEP * piece.height or thickness > THICKEST:
+        return None
+    is_neck = slimness > 0.5 and thickness < NECK + _allowance(people)
+    # Whoever has just set off may still trail a ghost, which has other colours too.
+    under_way = scene.now - track.set_off_at > UNDER_WAY_S and piece.moving > ALL_MOVING * piece.area
+    return Cut(thickness, at, 1, 0) if is_neck or (under_way and _two_outfits(scene, piece, at)) else None
+
+
+def _two_outfits(scene: Scene, piece: Piece, at: int) -> bool:
+    """The left and right of one person are dressed alike."""
+    if not piece.left < at < piece.right - 1:
+        return False
+    left, right = (
+        scene.sample(piece, (a, piece.top, b, piece.bottom)) for a, b in ((piece.left, at), (at, piece.right))
+    )
+    return histogram_distance(left.histogram[1:2], right.histogram[1:2]) > OTHER_TORSO
 
 
 def _cut_from_above(scene: Scene, piece: Piece, people: float | None) -> Cut | None:

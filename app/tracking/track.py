@@ -82,8 +82,9 @@ class Track:
     """It went far enough to be held however long it then keeps still."""
     entered: bool = True
     """It began as a blob of its own, and not as part of another."""
-    carried: bool = False
-    """It was split from someone taller, so travel beside them proves nothing."""
+    partner: "Track | None" = None
+    """What it was split from. Until it moves by itself, it may only be something that they carried."""
+    stirred_at: float = 0.0
     door_checked: bool = False
     travel_x: float = 0.0
     travel_y: float = 0.0
@@ -101,6 +102,7 @@ class Track:
     short_at: float = -math.inf
     at_door: bool = False
     walked_at: float = -math.inf
+    set_off_at: float = 0.0
     standing_height: float = 0.0
 
     # Evidence that it is not one person, or not the one it is taken for.
