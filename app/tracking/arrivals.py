@@ -21,12 +21,12 @@ THINNEST_CUT_OFF = 0.35
 HEIGHT_PER_SIDE = 2.2
 TALL_S = 0.6
 SLIVER = 2.0
-DIRECTNESS = 0.44
-FIRM_SHARE = 0.3
+DIRECTNESS = 0.5
+FIRM_SHARE = 0.34
 REFIND_DISTANCE, REFIND_SIZES = 0.39, 1.0
-LIMB_S = 0.31
+LIMB_S = 0.43
 """At the side of the picture, a foot and a hand show before the body that joins them."""
-RECOGNISE_S = 0.8
+RECOGNISE_S = 1.0
 """How long someone half in at the side may take to be recognised, before they get a new id."""
 
 

@@ -6,7 +6,7 @@ from roomtrack.tracking.track import Track
 
 TALLEST = 1.25
 WIDEST_GAP = 0.3
-SCRAP = 0.02
+SCRAP = 0.021
 """Of their height squared. Anything smaller that keeps still is not what is left of a person."""
 
 

@@ -8,9 +8,9 @@ from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import ESTABLISHED_S, Identity, Track
 
 MOST_REMEMBERED = 32
-PROVISIONAL_S = 2.3
+PROVISIONAL_S = 1.9
 RELIT_S = 10.0
-SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.35
+SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.45
 
 
 class Absentee(NamedTuple):

@@ -15,13 +15,13 @@ from roomtrack.tracking.track import Track
 COAST_S, VEILED_COAST_S = 0.6, 3.0
 # How far outside its box a body may take pixels, and how far off its prediction may be, in sizes and sizes a second.
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
-SPREAD, SPREAD_PER_S = 0.1, 1.0
+SPREAD, SPREAD_PER_S = 0.1, 0.62
 STALE, LEAST_STALE_S, MOST_STALE_S = 0.81, 0.4, 1.2
 FIRM_BODY, SOLES_DISTANCE = 0.26, 45
-COMING_IN_S = 1.5
+COMING_IN_S = 2.0
 LEGS_KEPT = 0.9
 FAMILIAR = 0.0051
-CANDIDATE_WEIGHT = 0.3
+CANDIDATE_WEIGHT = 0.23
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
 MOST_PIECES = 1024
 

@@ -11,10 +11,10 @@ from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Identity, Track
 
-SWAP_MARGIN = 0.08
+SWAP_MARGIN = 0.046
 PARTING = 0.1
-OFF_COURSE, OFF_DEPTH = 0.16, 0.25
-COURSE_WEIGHT, COURSE_S = 0.27, 1.5
+OFF_COURSE, OFF_DEPTH = 0.16, 0.2
+COURSE_WEIGHT, COURSE_S = 0.23, 1.2
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 
 Distances = dict[int, list[float]]

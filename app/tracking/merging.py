@@ -10,7 +10,7 @@ from roomtrack.tracking.sizes import STANDING
 from roomtrack.tracking.track import Track
 
 MERGE_S, MERGE_ESTABLISHED_S = 0.36, 3.0
-ISOLATED_S, ABREAST = 0.2, 0.8
+ISOLATED_S, ABREAST = 0.2, 0.56
 CAME_ALONE = 0.2
 PASSING_SIZES_PER_S = 0.4
 OTHER_LOOKS, KNOWN_TORSO = 0.11, 0.5

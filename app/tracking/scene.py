@@ -15,7 +15,7 @@ from roomtrack.tracking.sizes import Sizes
 from roomtrack.tracking.track import Identity, Track
 
 MOST_TRACKS = 64
-UNKNOWN_COLOURS = 0.03
+UNKNOWN_COLOURS = 0.029
 """Someone only glimpsed so far may turn out to wear anything."""
 
 

@@ -13,8 +13,8 @@ APPEARANCE_S = 2.0
 CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
 GLIMPSE = 0.4
 DRIFT = 0.1
-VOTE_FIRM = 0.2
-STILL_THEMSELVES = 0.25
+VOTE_FIRM = 0.15
+STILL_THEMSELVES = 0.19
 """Just after meeting someone, only looks this close to the known ones are learnt."""
 
 
