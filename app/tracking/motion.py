@@ -1,6 +1,7 @@
 """Correct each track's box and velocity by what shows of it."""
 
 import math
+from statistics import fmean
 
 from roomtrack.segmentation.smoothing import share_of
 from roomtrack.tracking.pieces import Piece, share_inside
@@ -20,6 +21,7 @@ WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 TINY = 3.6
 PATH_S = 1.0
+EQUALISE_S = 1.5
 COVERED_SHRINK = 0.37
 INDEPENDENT_S, STIRRING = 0.6, 0.03
 SLIMMEST = 0.27
@@ -139,8 +141,7 @@ def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
             track.height += share * (expected - track.height)
             track.width += share * (expected * sizes.aspect - track.width)
         else:
-            growth = 1 + share_of(elapsed_s, FROM_ABOVE_S) * (expected / track.size - 1)
-            track.width, track.height = track.width * growth, track.height * growth
+            _scale(track, expected / track.size, share_of(elapsed_s, FROM_ABOVE_S))
     if sizes.upright and track.cover:
         track.width = max(track.width, SLIMMEST * track.height / scene.stretch)
     whole = max(piece.area, 0.9 * sizes.fill * track.width * track.height)
@@ -149,12 +150,20 @@ def _correct_in_crowd(scene: Scene, track: Track, piece: Piece) -> None:
 
 def _keep_within_group(scene: Scene, track: Track, piece: Piece, sought: list[Track]) -> None:
     """However little shows of someone, they are no taller than the blob that they are in."""
-    if track.visibility < CUT_OFF:
+    if not scene.sizes.upright:
+        # From overhead, neighbours are equally far away, and so about equally large.
+        usual = fmean(other.size for other in sought if other.piece and other.piece.blob == piece.blob)
+        _scale(track, usual / track.size, share_of(scene.elapsed_s, EQUALISE_S))
+    elif track.visibility < CUT_OFF:
         group = [other.piece for other in sought if other.piece and other.piece.blob == piece.blob]
         height = max(part.bottom for part in group) - min(part.top for part in group)
         if height < track.height:
-            shrink = 1 + share_of(scene.elapsed_s, GROUP_S) * (height / track.height - 1)
-            track.width, track.height = track.width * shrink, track.height * shrink
+            _scale(track, height / track.height, share_of(scene.elapsed_s, GROUP_S))
+
+
+def _scale(track: Track, factor: float, share: float) -> None:
+    track.width *= 1 + share * (factor - 1)
+    track.height *= 1 + share * (factor - 1)
 
 
 def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:

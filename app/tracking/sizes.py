@@ -5,7 +5,7 @@ import math
 UPRIGHT_SLIMNESS = 0.4
 LEAST_S, MEMORY_S = 0.7, 120.0
 POSTURE_MEMORY_S = 30.0
-POSTURE_PRIOR_S = 0.3
+POSTURE_PRIOR_S = 0.2
 SLIM, FLAT_SLIMNESS = 0.6, 1.0
 STANDING = 0.45
 """Anything slimmer is one person standing, whatever the camera is thought to be."""
