@@ -83,7 +83,7 @@ def find_neck(
 def find_soles(
     owners: Bytes2, distance: Bytes2, owner: int, left: int, top: int, right: int, bottom: int, firm: int
 ) -> int:
-    """The bottom of `owner`'s lowest row with a pixel at least `firm` from the background, or `top` if there is none."""
+    """The bottom of `owner`'s lowest row with a pixel at least `firm` from the background, else `top`."""
     for y in range(bottom - 1, top - 1, -1):
         for x in range(left, right):
             if owners[y, x] == owner and distance[y, x] >= firm:

@@ -2,8 +2,8 @@
 
 from enum import Enum, auto
 
+from roomtrack.tracking.evidence import travel
 from roomtrack.tracking.locating import COAST_S
-from roomtrack.tracking.motion import travel
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.sizes import STANDING
 from roomtrack.tracking.track import ESTABLISHED_S, Track

@@ -17,12 +17,14 @@ COAST_S, VEILED_COAST_S = 0.6, 3.0
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 0.62
 STALE, LEAST_STALE_S, MOST_STALE_S = 0.81, 0.4, 1.2
-FIRM_BODY, SOLES_DISTANCE = 0.26, 45
-COMING_IN_S = 2.0
-LEGS_KEPT = 0.9
 FAMILIAR = 0.0051
+"""How likely a colour beside someone's box must be, for them to take it."""
 CANDIDATE_WEIGHT = 0.23
+COMING_IN_S = 2.0
+# Rows and columns thinner than these shares of the thickest are left out of a box.
 TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
+# A reflection is cut off below the soles of a body this firm, but never this share of their height.
+FIRM_BODY, SOLES_DISTANCE, LEGS_KEPT = 0.26, 45, 0.9
 MOST_PIECES = 1024
 
 
@@ -56,9 +58,8 @@ def _predict(scene: Scene) -> list[Track]:
         track.veiled = scene.exits.is_ignored(track)
         if scene.now - elapsed_s - track.seen_at <= (VEILED_COAST_S if track.veiled else COAST_S):
             if track.shrunken and track.visibility < 0.3 and not track.cover:
-                track.velocity_x = track.velocity_y = (
-                    0.0  # They have ducked, and what was last seen of them says nothing.
-                )
+                # They have ducked, and how the last of them moved says nothing.
+                track.velocity_x = track.velocity_y = 0.0
             track.x += track.velocity_x * elapsed_s
             track.y += track.velocity_y * elapsed_s
             for other in sought:

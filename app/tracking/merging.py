@@ -74,9 +74,9 @@ def _standing(track: Track) -> tuple[bool, bool, float]:
 
 
 def _known_unlike(first: Track, second: Track) -> bool:
-    if abs(first.y - second.y) > 0.25 * max(first.height, second.height) or min(
-        first.height, second.height
-    ) < 0.6 * max(first.height, second.height):
+    """Of about one size and level, and learnt to wear different tops."""
+    shorter, taller = sorted((first.height, second.height))
+    if abs(first.y - second.y) > 0.25 * taller or shorter < 0.6 * taller:
         return False
     torsos = (track.identity.appearance.table[1:2] for track in (first, second))
     return min(first.identity.studied_s, second.identity.studied_s) > 0.2 and histogram_distance(*torsos) > KNOWN_TORSO
@@ -91,30 +91,38 @@ def _unlike(first: Track, second: Track) -> bool:
 def _is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
     if part.blob != body.blob and not stacked(scene, part, body):
         return False
-    if greater.established and not lesser.established:
-        fits = greater.shrunken and part.union_size(body)[1] < TALLEST * greater.standing_height
-        if part.area > 0.9 * greater.area and not fits:
-            return False
-        slip = math.hypot(lesser.velocity_x - greater.velocity_x, lesser.velocity_y - greater.velocity_y)
-        if lesser.solid and lesser.entered and slip > PASSING_SIZES_PER_S * greater.size:
-            return False
-    tallest = max(part.height, body.height)
+    if _is_passing(lesser, part, greater, body) or _is_someone_else(scene, lesser, part, greater, body):
+        return False
+    if scene.sizes.upright:
+        return _fits_one_upright(scene, lesser, part, greater, body)
+    scrap = part.area < 0.3 * body.area and not lesser.established and not _unlike(lesser, greater)
+    return scrap or scene.slimness(*part.union_size(body)) < STANDING
+
+
+def _is_passing(lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
+    """A newcomer that is as large as the person it meets, or that goes its own way."""
+    if lesser.established or not greater.established:
+        return False
+    completes = greater.shrunken and part.union_size(body)[1] < TALLEST * greater.standing_height
+    slip = math.hypot(lesser.velocity_x - greater.velocity_x, lesser.velocity_y - greater.velocity_y)
+    own_way = lesser.solid and lesser.entered and slip > PASSING_SIZES_PER_S * greater.size
+    return own_way or (part.area > 0.9 * greater.area and not completes)
+
+
+def _is_someone_else(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
+    tallest, (width, height) = max(part.height, body.height), part.union_size(body)
     level = abs(part.top - body.top) < 0.3 * tallest and min(part.height, body.height) > 0.4 * tallest
     if level and lesser.solid and lesser.entered and scene.now - lesser.apart_at < 1.5:
-        return False
+        return True
     if lesser.confirmed and greater.confirmed and _known_unlike(lesser, greater):
-        return False
-    if level and lesser.confirmed and part.union_size(body)[0] > 1.15 * body.width and _unlike(lesser, greater):
-        return False
-    width, height = part.union_size(body)
-    follows_in = scene.at_border(lesser.origin) and part.area > 0.3 * body.area
-    if follows_in and scene.slimness(width, height) > 0.6 and _unlike(lesser, greater):
-        return False
-    sizes = scene.sizes
-    if not sizes.upright:
-        return (
-            part.area < 0.3 * body.area and not lesser.established and not _unlike(lesser, greater)
-        ) or scene.slimness(width, height) < STANDING
+        return True
+    beside = level and lesser.confirmed and width > 1.15 * body.width
+    follows_in = scene.at_border(lesser.origin) and part.area > 0.3 * body.area and scene.slimness(width, height) > 0.6
+    return (beside or follows_in) and _unlike(lesser, greater)
+
+
+def _fits_one_upright(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
+    sizes, (width, height) = scene.sizes, part.union_size(body)
     if expected := scene.expected_height(max(part.bottom, body.bottom)):
         small = part.area + body.area < 1.25 * sizes.area(expected)
         like_one = small and height < TALLEST * expected and width < 1.5 * sizes.aspect * expected

@@ -1,37 +1,29 @@
 """Correct each track's box and velocity by what shows of it."""
 
-import math
 from statistics import fmean
 
 from roomtrack.segmentation.smoothing import share_of
+from roomtrack.tracking.evidence import gather_evidence
 from roomtrack.tracking.pieces import Piece, share_inside
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Course, Track
+from roomtrack.tracking.track import Track
 
 # Time constants of the filters.
-SIZE_S, CROWDED_SIZE_S, CUT_OFF_SIZE_S, PERSPECTIVE_S = 0.07, 0.3, 0.5, 1.5
 VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.6
-AREA_S = 0.22
-VEILED_SIZE_S = 4.0
+SIZE_S, AREA_S = 0.07, 0.22
+CROWDED_SIZE_S, CUT_OFF_SIZE_S, VEILED_SIZE_S = 0.3, 0.5, 4.0
+PERSPECTIVE_S, FROM_ABOVE_S = 1.5, 0.4
+GROUP_S, EQUALISE_S = 0.3, 1.5
+
+OVERLAPPING, CUT_OFF = 0.3, 0.65
+"""The share of a box that another must cover, and the share of a body under which the rest is out of sight."""
 EDGE_PULL = 0.32
-OVERLAPPING = 0.3
-CUT_OFF = 0.65
-LIVELY_SHARE, SETTING_OFF = 0.4, 0.78
-WALKING_SIZES_PER_S = 0.4
-ONE_PERSON_SLIMNESS = 0.65
-TINY = 3.6
-PATH_S = 1.0
-EQUALISE_S = 1.5
-COVERED_SHRINK = 0.37
-INDEPENDENT_S, STIRRING = 0.6, 0.03
-SLIMMEST = 0.27
-STANDING_S = 6.9
-GROWTH_PER_S, SUDDEN = 0.76, 1.08
+"""How far a placed body moves toward the middle of its own pixels."""
+COVERED_SHRINK, COVERED_INERTIA = 0.37, 0.5
+"""Behind someone, height shrinks at this share of the usual rate, and velocity changes this much less."""
 LIKE_THEM = 0.3
-COVERED_INERTIA = 0.5
-GROUP_S = 0.3
-FROM_ABOVE_S = 0.4
-ENTERING = 1.9
+"""Pixels whose looks are farther than this from the person's are trusted less."""
+SUDDEN, SLIMMEST = 1.08, 0.27
 
 
 def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
@@ -55,13 +47,7 @@ def correct(scene: Scene, track: Track, sought: list[Track]) -> None:
     track.velocity_x += share * ((track.x - track.last_x) / elapsed_s - track.velocity_x)
     track.velocity_y += share * ((track.y - track.last_y) / elapsed_s - track.velocity_y)
     if piece:
-        _gather_evidence(scene, track, piece)
-
-
-def travel(scene: Scene, track: Track) -> float:
-    """How far it has gone from where it began, in its own sizes."""
-    size = math.sqrt(max(track.area, TINY * scene.min_area))
-    return math.hypot(track.travel_x / max(size, 0.6 * track.width), track.travel_y / size)
+        gather_evidence(scene, track, piece)
 
 
 def _meet(track: Track, sought: list[Track]) -> None:
@@ -164,67 +150,3 @@ def _keep_within_group(scene: Scene, track: Track, piece: Piece, sought: list[Tr
 def _scale(track: Track, factor: float, share: float) -> None:
     track.width *= 1 + share * (factor - 1)
     track.height *= 1 + share * (factor - 1)
-
-
-def _gather_evidence(scene: Scene, track: Track, piece: Piece) -> None:
-    now, elapsed_s = scene.now, scene.elapsed_s
-    track.hits += 1
-    track.firmness += 0.3 * (piece.firm / piece.area - track.firmness)
-    _follow_standing_height(scene, track, piece)
-    if track.touching or scene.blob_areas[piece.blob] > 1.3 * max(piece.area, track.area):
-        track.mixed_at = now
-    else:
-        track.apart_s += elapsed_s
-        track.apart_at = now
-    if scene.at_side(piece.edges):
-        track.at_side_at = now
-    if track.moving_apart_s > 0.3 and not track.cover and not track.rivals:
-        track.identity.course = Course(now, track.x, piece.top, piece.bottom, track.velocity_x)
-    if track.touching or piece.moving > STIRRING * piece.area:
-        track.stirred_at = now
-    lively = piece.moving > LIVELY_SHARE * piece.area
-    # At rest, it takes more than a cat brushing past to set someone walking.
-    astir = lively and (now - track.walked_at < 0.5 or not track.proven or piece.moving > SETTING_OFF * piece.area)
-    whole = not track.established or piece.height > 0.55 * track.standing_height
-    track.walking = (
-        astir and whole and math.hypot(track.velocity_x, track.velocity_y) > WALKING_SIZES_PER_S * track.area**0.5
-    )
-    before, track.centroid = track.centroid, (piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area)
-    if not lively:
-        return
-    track.moved_at = now
-    if track.apart_at == now:
-        track.moving_apart_s += elapsed_s
-        if track.moving_apart_s > INDEPENDENT_S:
-            track.partner = None
-    if track.walking:
-        if now - track.walked_at > 0.8:
-            track.set_off_at = now
-        track.walked_at = now
-    shaped_like_one = not scene.sizes.upright or scene.slimness(piece.width, piece.height) < ONE_PERSON_SLIMNESS
-    if track.confirmed and not track.touching and shaped_like_one:
-        track.alone_s += elapsed_s
-    if not track.proven:
-        _add_travel(scene, track, piece, before)
-
-
-def _follow_standing_height(scene: Scene, track: Track, piece: Piece) -> None:
-    """It is slow to fall, and rises only as fast as someone can stand up or come nearer."""
-    height = track.height
-    if track.established and not scene.at_border(piece.edges):
-        growth = GROWTH_PER_S if piece.moving > SETTING_OFF * piece.area else 0.1 * GROWTH_PER_S
-        height = min(height, track.standing_height * (1 + growth * scene.elapsed_s))
-    track.standing_height = max(height, track.standing_height * (1 - scene.elapsed_s / STANDING_S))
-
-
-def _add_travel(scene: Scene, track: Track, piece: Piece, before: tuple[float, float, int]) -> None:
-    """A body keeps its area from frame to frame. Flicker does not, however much its centre jumps about."""
-    track.path = track.path * max(1 - scene.elapsed_s / PATH_S, 0) + math.dist(track.centroid[:2], before[:2])
-    growth = math.log(piece.area / before[2])
-    entering = growth > 0 and scene.at_border(piece.edges)
-    if entering or abs(growth) < 0.15 + 1.5 * scene.elapsed_s:
-        # The centre of what is in the picture moves half as far as the body that is coming into it.
-        track.travel_x += (track.centroid[0] - before[0]) * (ENTERING if entering else 1)
-        track.travel_y += (track.centroid[1] - before[1]) * (ENTERING if entering else 1)
-    elif not track.confirmed:
-        track.travel_x, track.travel_y = track.travel_x / 2, track.travel_y / 2

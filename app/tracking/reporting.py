@@ -8,9 +8,9 @@ from roomtrack.drivers.frame import Size
 from roomtrack.kernels.background import CANDIDATE, PERSON, RESTING
 from roomtrack.model import Box, Person, PersonState, Rejection
 from roomtrack.segmentation.foreground import NO_HOLDS, Holds
-from roomtrack.tracking.arrivals import too_short
-from roomtrack.tracking.motion import travel
+from roomtrack.tracking.evidence import travel
 from roomtrack.tracking.pieces import Edges, Piece
+from roomtrack.tracking.plausibility import too_short
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 

@@ -2,7 +2,7 @@
 
 from roomtrack.kernels.histograms import blend
 from roomtrack.segmentation.smoothing import share_of
-from roomtrack.tracking.motion import travel
+from roomtrack.tracking.evidence import travel
 from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
@@ -12,7 +12,9 @@ SHAPE_S = 0.5
 APPEARANCE_S = 2.0
 CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
 GLIMPSE = 0.4
+"""What a look at someone at the border, or touching another, counts for."""
 DRIFT = 0.1
+"""Looks this close are learnt even from someone still, to follow slow changes of light."""
 VOTE_FIRM = 0.15
 STILL_THEMSELVES = 0.19
 """Just after meeting someone, only looks this close to the known ones are learnt."""
