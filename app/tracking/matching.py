@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from roomtrack.kernels.assignment import assign
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Sample
+from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Identity, Track
+from roomtrack.tracking.track import Course, Track
 
 SWAP_MARGIN = 0.046
 PARTING = 0.1
@@ -39,26 +40,24 @@ class LooksMatcher:
         if not is_clear(track) and not _is_parting(track):
             return
         group = [track, *track.rivals]
-        distances = {
-            row: [_distance(scene, other.identity, group[row], sample) for other in group]
-            for row, sample in sample_visible(scene, group).items()
-        }
+        courses = [body.identity.course for body in group if body.identity.course]
+        distances = {}
+        for row, sample in sample_visible(scene, group).items():
+            distances[row] = [other.identity.appearance.distance(sample) for other in group]
+            if len(courses) == len(group) and (piece := group[row].piece):
+                for column, course in enumerate(courses):
+                    distances[row][column] += _departure(course, group[row].x, piece, scene.now)
         if reassign(scene, group, distances, SWAP_MARGIN) and has_been_apart(scene, track):
             track.rivals.clear()
 
 
-def _distance(scene: Scene, identity: Identity, body: Track, sample: Sample) -> float:
+def _departure(course: Course, x: float, piece: Piece, now: float) -> float:
     """Looks decide. Between those who look alike, people keep their height and depth, and for a while their way."""
-    distance = identity.appearance.distance(sample)
-    if identity.course and body.piece and all(one.identity.course for one in [body, *body.rivals]):
-        course, since_s = identity.course, scene.now - identity.course.time
-        off_course = abs(body.x - course.x - course.velocity_x * since_s) / (course.bottom - course.top)
-        off_depth = (abs(body.piece.top - course.top) + abs(body.piece.bottom - course.bottom)) / (
-            course.bottom - course.top
-        )
-        distance += COURSE_WEIGHT * min(off_course / OFF_COURSE, 1) / (1 + (since_s / COURSE_S) ** 4)
-        distance += DEPTH_WEIGHT * (min(off_depth / OFF_DEPTH, 1) + off_depth) / (1 + since_s / DEPTH_S)
-    return distance
+    since_s, height = now - course.time, course.bottom - course.top
+    off_course = abs(x - course.x - course.velocity_x * since_s) / height
+    off_depth = (abs(piece.top - course.top) + abs(piece.bottom - course.bottom)) / height
+    sideways = COURSE_WEIGHT * min(off_course / OFF_COURSE, 1) / (1 + (since_s / COURSE_S) ** 4)
+    return sideways + DEPTH_WEIGHT * (min(off_depth / OFF_DEPTH, 1) + off_depth) / (1 + since_s / DEPTH_S)
 
 
 def _is_parting(track: Track) -> bool:

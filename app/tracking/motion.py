@@ -12,7 +12,7 @@ from roomtrack.tracking.track import Track
 VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.6
 SIZE_S, AREA_S = 0.07, 0.22
 CROWDED_SIZE_S, CUT_OFF_SIZE_S, VEILED_SIZE_S = 0.3, 0.5, 4.0
-PERSPECTIVE_S, FROM_ABOVE_S = 1.5, 0.4
+PERSPECTIVE_S, FROM_ABOVE_S = 1.5, 0.71
 GROUP_S, EQUALISE_S = 0.3, 1.5
 
 OVERLAPPING, CUT_OFF = 0.3, 0.65
@@ -23,6 +23,8 @@ COVERED_SHRINK, COVERED_INERTIA = 0.37, 0.5
 """Behind someone, height shrinks at this share of the usual rate, and velocity changes this much less."""
 LIKE_THEM = 0.3
 """Pixels whose looks are farther than this from the person's are trusted less."""
+MOST_RIVALS = 3
+"""The latest are kept, so that a crowd costs no more for each person than a handful does."""
 SUDDEN, SLIMMEST = 1.08, 0.27
 
 
@@ -63,7 +65,7 @@ def _meet(track: Track, sought: list[Track]) -> None:
         if cover > OVERLAPPING and track.confirmed and other.confirmed:
             for one, rival in (track, other), (other, track):
                 if rival not in one.rivals:
-                    one.rivals.append(rival)
+                    one.rivals = [*one.rivals[1 - MOST_RIVALS :], rival]
 
 
 def _correct_alone(scene: Scene, track: Track, piece: Piece) -> None:

@@ -6,11 +6,11 @@ UPRIGHT_SLIMNESS = 0.4
 LEAST_S, MEMORY_S = 0.7, 120.0
 POSTURE_MEMORY_S = 30.0
 POSTURE_PRIOR_S = 0.2
-SLIM, FLAT_SLIMNESS = 0.6, 1.0
+SLIM, FLAT_SLIMNESS = 0.6, 0.85
 STANDING = 0.45
 """Anything slimmer is one person standing, whatever the camera is thought to be."""
 UPRIGHT_VOTES = 5.0
-LONGEST_FROM_ABOVE = 1.7
+LONGEST_FROM_ABOVE = 2.1
 
 
 class Sizes:
