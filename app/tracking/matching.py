@@ -14,7 +14,7 @@ from roomtrack.tracking.track import Course, Track
 
 SWAP_MARGIN = 0.046
 PARTING = 0.1
-OFF_COURSE, OFF_DEPTH = 0.16, 0.2
+OFF_COURSE, OFF_DEPTH = 0.16, 0.13
 COURSE_WEIGHT, COURSE_S = 0.23, 1.2
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 

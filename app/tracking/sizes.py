@@ -6,10 +6,10 @@ UPRIGHT_SLIMNESS = 0.4
 LEAST_S, MEMORY_S = 0.7, 120.0
 POSTURE_MEMORY_S = 30.0
 POSTURE_PRIOR_S = 0.2
-SLIM, FLAT_SLIMNESS = 0.6, 0.85
+SLIM, FLAT_SLIMNESS = 0.6, 0.99
 STANDING = 0.45
 """Anything slimmer is one person standing, whatever the camera is thought to be."""
-UPRIGHT_VOTES = 5.0
+UPRIGHT_VOTES = 6.1
 LONGEST_FROM_ABOVE = 2.1
 
 

@@ -15,7 +15,7 @@ GLIMPSE = 0.4
 """What a look at someone at the border, or touching another, counts for."""
 DRIFT = 0.1
 """Looks this close are learnt even from someone still, to follow slow changes of light."""
-VOTE_FIRM = 0.15
+VOTE_FIRM = 0.13
 STILL_THEMSELVES = 0.19
 """Just after meeting someone, only looks this close to the known ones are learnt."""
 
