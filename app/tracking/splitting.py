@@ -14,9 +14,9 @@ from roomtrack.tracking.track import Track
 
 SPLIT_S, SETTLING_S = 0.18, 0.96
 SPLIT_FIRM, HOLLOW, HALF_MOVING = 0.16, 0.66, 0.26
-NECK, NECK_FROM_ABOVE, NECK_UNSIZED = 0.46, 0.6, 0.7
+NECK, NECK_FROM_ABOVE, NECK_UNSIZED = 0.46, 0.6, 0.66
 """How thin a silhouette must get between two people. It may be thicker, the more area or length there is for two."""
-NECK_PER_AREA, NECK_PER_LENGTH = 0.2, 0.45
+NECK_PER_AREA, NECK_PER_LENGTH = 0.2, 0.4
 BROAD, CROWDED_AREA, THICKEST, OTHER_TORSO = 0.31, 0.97, 0.95, 0.55
 ALL_MOVING, UNDER_WAY_S = 0.69, 1.2
 HEAD_STEP = 0.22
