@@ -50,6 +50,8 @@ class Window:
     def show(self, canvas: Image) -> None:
         cv2.imshow(self._title, canvas)
         if size_of(canvas) != self._size:
+            if self._size is None:
+                self._wake(*size_of(canvas))
             self._size = size_of(canvas)
             cv2.resizeWindow(self._title, *self._size)
 
@@ -62,6 +64,12 @@ class Window:
     def close(self) -> None:
         with suppress(cv2.error):
             cv2.destroyWindow(self._title)
+
+    def _wake(self, width: int, height: int) -> None:
+        """With no window manager, as on a kiosk, Qt paints nothing until the window is resized after it has opened."""
+        for extra in 2, 1:
+            cv2.resizeWindow(self._title, width + extra, height)
+            cv2.waitKey(20)
 
     def _note_mouse(self, event: int, x: int, y: int, flags: int, _: object) -> None:
         if action := ACTIONS.get(event):
