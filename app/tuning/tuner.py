@@ -50,7 +50,7 @@ class Comparison:
 @dataclass(frozen=True, slots=True)
 class Outcome:
     found: Changes
-    """The best on the searched part."""
+    """The best on the searched part, or the defaults if they hold up better."""
     comparisons: list[Comparison]
     trials: int
 
@@ -74,13 +74,26 @@ def tune(config: Config, recordings: Sequence[tuple[str, str]], plan: Plan) -> O
         cases = [load_case(*pair, config, scratch / f"{index}.raw") for index, pair in enumerate(recordings)]
         Tracker(config).prepare()
         before = [case.scores(config) for case in cases]
-        search = _search(config, cases, fmean(each.searched for each in before), searched, plan, scratch)
-        found = search.best.changes
-        after = [case.scores(with_values(config, found)) for case in cases] if found else before
-    rows = zip(cases, before, after, strict=True)
-    return Outcome(
-        found, [Comparison(case.footage.name, case.truth.measure, *pair) for case, *pair in rows], search.trials
-    )
+        defaults = _back_to_defaults(config, searched) if plan.try_defaults else {}
+        search = _search(config, cases, fmean(each.searched for each in before), searched, defaults, plan, scratch)
+
+        def outcome(changes: Changes) -> Outcome:
+            after = [case.scores(with_values(config, changes)) for case in cases] if changes else before
+            rows = zip(cases, before, after, strict=True)
+            comparisons = [Comparison(case.footage.name, case.truth.measure, *pair) for case, *pair in rows]
+            return Outcome(changes, comparisons, search.trials)
+
+        return safer(outcome(search.best.changes), outcome(defaults))
+
+
+def safer(found: Outcome, defaults: Outcome) -> Outcome:
+    """A search can fit luck. It must not leave anyone worse off, where it did not look, than the defaults would."""
+    return defaults if defaults.changes and defaults.gain.held_out > found.gain.held_out else found
+
+
+def _back_to_defaults(config: Config, searched: list[Setting]) -> Changes:
+    usual = Config(preset=config.preset)
+    return {each.key: each.value_in(usual) for each in searched if each.value_in(usual) != each.value_in(config)}
 
 
 def searched_settings(only: Sequence[str]) -> list[Setting]:
@@ -95,16 +108,15 @@ def searched_settings(only: Sequence[str]) -> list[Setting]:
 
 
 def _search(
-    config: Config, cases: list[Case], score: float, searched: list[Setting], plan: Plan, scratch: Path
+    config: Config, cases: list[Case], score: float, searched: list[Setting], first: Changes, plan: Plan, scratch: Path
 ) -> Search:
     jobs = plan.jobs or usable_cores()
-    defaults = {setting.key: setting.value_in(Config(preset=config.preset)) for setting in searched}
     with Workers(cases, jobs, scratch) as workers:
         search = Search(config, score, searched, workers.submit, jobs, plan.seed)
         with suppress(KeyboardInterrupt):
             log.info("Searching for up to %g s. Ctrl-C keeps the best so far.", plan.seconds)
             with _progress_bar(search, plan.seconds) as show:
-                search.run(plan.seconds, defaults if plan.try_defaults else {}, show)
+                search.run(plan.seconds, first, show)
     return search
 
 
