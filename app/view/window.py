@@ -34,6 +34,8 @@ class Window:
         self._size: Size | None = None
         self._mouse: list[Mouse] = []
         self._keyboard = Keyboard()
+        self._early_code = -1
+        """A key pressed while the window was opening."""
         cv2.namedWindow(title, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
         cv2.setMouseCallback(title, self._note_mouse)
 
@@ -57,7 +59,7 @@ class Window:
 
     def poll(self, wait_ms: int) -> tuple[str | None, list[Mouse]]:
         """The key pressed, as its character or its name, and what the mouse has done."""
-        code = cv2.waitKeyEx(wait_ms)
+        code, self._early_code = self._early_code if self._early_code >= 0 else cv2.waitKeyEx(wait_ms), -1
         mouse, self._mouse = self._mouse, []
         return self._keyboard.read(code), mouse
 
@@ -69,7 +71,7 @@ class Window:
         """With no window manager, as on a kiosk, Qt paints nothing until the window is resized after it has opened."""
         for extra in 2, 1:
             cv2.resizeWindow(self._title, width + extra, height)
-            cv2.waitKey(20)
+            self._early_code = max(self._early_code, cv2.waitKeyEx(20))
 
     def _note_mouse(self, event: int, x: int, y: int, flags: int, _: object) -> None:
         if action := ACTIONS.get(event):
