@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import cv2
@@ -83,7 +83,7 @@ class App:
 
     def screenshot(self):
         """BGR. An XWD file is a header of big-endian numbers, a colour table, and then the rows."""
-        dump = self._x("xwd", "-silent", "-nobdrs", "-id", self.window)
+        dump = eventually(self._dump)
         width, height, row_bytes = np.frombuffer(dump, ">u4", 13)[[4, 5, 12]].tolist()
         rows = np.frombuffer(dump[-height * row_bytes :], np.uint8).reshape(height, row_bytes)
         return cv2.cvtColor(rows[:, : 4 * width].reshape(height, width, 4), cv2.COLOR_BGRA2BGR)
@@ -117,6 +117,11 @@ class App:
         assert self.process.poll() is None, self.log
         listing = subprocess.run(["wmctrl", "-lp"], env=self.env, capture_output=True, text=True).stdout
         return next((row[0] for row in map(str.split, listing.splitlines()) if row[2] == str(self.process.pid)), None)
+
+    def _dump(self):
+        """None while the window is being mapped or resized, which xwd cannot follow."""
+        with suppress(subprocess.CalledProcessError):
+            return self._x("xwd", "-silent", "-nobdrs", "-id", self.window)
 
     def _x(self, *call):
         return subprocess.run(list(map(str, call)), env=self.env, check=True, capture_output=True, timeout=30).stdout

@@ -112,8 +112,7 @@ def test_cameras_are_tiled_and_one_that_fails_says_so(launch, tmp_path):
         "  - {name: bath, source: walk.tif, window: {privacy: silhouettes}}\n"
     )
     with launch("run", "--loop") as app:
-        picture = app.sees(lambda now: shows_room(now[:420, :560]))
-        assert where(picture[:420, 560:], style.DANGER).sum() > 50
+        picture = app.sees(lambda now: shows_room(now[:420, :560]) and where(now[:420, 560:], style.DANGER).sum() > 50)
         assert not shows_room(picture[420:840, :560])
         app.click(200, 200)
         app.sees(lambda now: now.shape[1] == WIDTH and shows_room(now))
