@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -60,8 +61,10 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             raise RuntimeError("numba fell back on a folder that is not keyed by the kernels' source")
 
     def load_overload(self, signature: object, context: object) -> object:
+        """numba's own first imports its whole compiler, and scipy with it. Compiled code needs only the runtime."""
+        rtsys.initialize(context)
         try:
-            loaded = super().load_overload(signature, context)
+            loaded = self._load_overload(signature, context)
         except Exception:  # Unpickling a cut-off file can raise almost anything.
             loaded = None
             with contextlib.suppress(OSError):
