@@ -1,8 +1,8 @@
 """Point a camera at a room and see who is where."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # Nothing slow is imported here, because the command cannot catch Ctrl-C yet.
 if TYPE_CHECKING:
     from roomtrack.config import Config, load_config
     from roomtrack.drivers.frame import Frame, Signal

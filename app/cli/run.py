@@ -1,14 +1,17 @@
 """`roomtrack run` and `roomtrack demo`."""
 
+import gc
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from roomtrack.cli.options import DEFAULT_FILE, FILE, F, config_options
+from roomtrack.runtime.interrupts import ending_at_once
 
 FILES = {
     "tracks": "Write MOTChallenge rows, in the source's pixels. - is standard output.",
@@ -68,11 +71,25 @@ def demo(seed: int, **given: Any) -> None:
     _track(("demo",), (), given, seed)
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """For importing the libraries, which make many objects and little garbage."""
+    # numpy's BLAS and OpenCV's would each start a thread a core, to spin and never be used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        with ending_at_once():
+            yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _track(sources: tuple[str, ...], cameras: tuple[str, ...], given: dict[str, Any], seed: int | None = None) -> None:
     from roomtrack.view.display import display_problem
 
     # The display is tried while numba loads.
-    with ThreadPoolExecutor(1) as background:
+    with _loading(), ThreadPoolExecutor(1) as background:
         trial = None if given["headless"] else background.submit(display_problem)
         from roomtrack.config import load_config
         from roomtrack.runtime.job import Options, plan_jobs

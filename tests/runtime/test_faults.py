@@ -3,13 +3,10 @@
 import os
 import resource
 import signal
-import struct
 import subprocess
-import zlib
 from contextlib import closing
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 import tifffile
@@ -69,6 +66,13 @@ def test_ctrl_c_works_while_kernels_compile(clip):
         app.process.send_signal(signal.SIGINT)
         assert app.wait() == -signal.SIGINT
     assert (Path("t.txt").read_text(), app.log) == ("precious", "")
+
+
+@pytest.mark.parametrize(("library", "status"), [("click", 130), ("cv2", -signal.SIGINT)])
+def test_ctrl_c_is_quiet_while_libraries_load(tmp_path, library, status):
+    (tmp_path / f"{library}.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    with App("demo", folder=tmp_path, env={"PYTHONPATH": str(tmp_path)}) as app:
+        assert (app.wait(), app.log) == (status, "")
 
 
 def test_ctrl_c_stops_a_batch_and_its_workers(clip):
@@ -132,13 +136,10 @@ def test_a_missing_system_library_gets_its_package_named(tmp_path):
 
 def test_an_oversized_picture_is_refused_from_its_header(tmp_path):
     """It has no pixels to match, so decoding it would find it damaged."""
-    content = bytearray(cv2.imencode(".png", np.zeros((8, 8), np.uint8))[1])
-    content[16:24] = struct.pack(">II", 30_000, 30_000)
-    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
-    (tmp_path / "huge.png").write_bytes(content)
-    with App("run", "huge.png", "--headless", folder=tmp_path) as app:
+    (tmp_path / "huge.ppm").write_bytes(b"P6 30000 30000 255 ")
+    with App("run", "huge.ppm", "--headless", folder=tmp_path) as app:
         assert app.wait() == 1
-    assert app.log == "Error: huge.png is over the limit of 64 megapixels\n"
+    assert app.log == "Error: huge.ppm is over the limit of 64 megapixels\n"
 
 
 @pytest.mark.parametrize(("live", "runs_kept"), [(True, 2), (False, 1)])
