@@ -9,6 +9,7 @@ import numpy as np
 
 from roomtrack.drivers.frame import Frame
 from roomtrack.drivers.limits import OPENCV_LIMIT, check_picture_size, too_large
+from roomtrack.drivers.recordings.header import stated_size
 from roomtrack.drivers.recordings.levels import Levels, Picture
 from roomtrack.drivers.recordings.recording import DamagedPicture, Recording
 from roomtrack.drivers.recordings.series import TIFF_SUFFIXES
@@ -43,7 +44,10 @@ def _read_tiff(path: Path) -> Picture:
 
 
 def _read_other(path: Path) -> Picture:
-    samples = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
+    content = path.read_bytes()
+    if size := stated_size(content):
+        check_picture_size(path, *size)
+    samples = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
     if samples is None:
         raise DamagedPicture
     check_picture_size(path, samples.shape[1], samples.shape[0])
