@@ -59,7 +59,8 @@ class Window:
 
     def poll(self, wait_ms: int) -> tuple[str | None, list[Mouse]]:
         """The key pressed, as its character or its name, and what the mouse has done."""
-        code, self._early_code = self._early_code if self._early_code >= 0 else cv2.waitKeyEx(wait_ms), -1
+        code = self._early_code if self._early_code >= 0 else cv2.waitKeyEx(wait_ms)
+        self._early_code = -1
         mouse, self._mouse = self._mouse, []
         return self._keyboard.read(code), mouse
 

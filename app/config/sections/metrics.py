@@ -1,7 +1,5 @@
-from pydantic import field_validator
-
 from roomtrack.config.section import Section, setting
-from roomtrack.config.sections.addresses import split_address
+from roomtrack.config.sections.addresses import address_check
 
 DEFAULT_PORT = 9477
 
@@ -16,9 +14,4 @@ class MetricsSettings(Section):
         coerce_numbers_to_str=True,
     )
 
-    @field_validator("address")
-    @classmethod
-    def _is_an_address(cls, address: str | None) -> str | None:
-        if address is not None:
-            split_address(address, DEFAULT_PORT)
-        return address
+    _is_an_address = address_check(DEFAULT_PORT)

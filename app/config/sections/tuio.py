@@ -1,7 +1,5 @@
-from pydantic import field_validator
-
 from roomtrack.config.section import Section, setting
-from roomtrack.config.sections.addresses import split_address
+from roomtrack.config.sections.addresses import address_check
 
 DEFAULT_PORT = 3333
 
@@ -13,9 +11,4 @@ class TuioSettings(Section):
         None, "Where to send, as HOST:PORT, such as 127.0.0.1:3333.", restart=True, coerce_numbers_to_str=True
     )
 
-    @field_validator("address")
-    @classmethod
-    def _is_an_address(cls, address: str | None) -> str | None:
-        if address is not None:
-            split_address(address, DEFAULT_PORT)
-        return address
+    _is_an_address = address_check(DEFAULT_PORT)
