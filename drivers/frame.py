@@ -46,6 +46,8 @@ class Source:
     rate_hz: float = 25.0
     frame_count: int | None = None
     """Exact for TIFF and folders. A video's is its container's estimate, so read until None."""
+    cheap: bool = False
+    """Reading a frame costs less than passing it to another thread."""
     files: Sequence[Path] = ()
     """Every file that it reads, which no output may overwrite."""
 

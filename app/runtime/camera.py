@@ -3,13 +3,15 @@
 source ─▶ capture ─▶ ring ─▶ segmentation ─▶ tracker ─▶ outputs
                                   ▲            │  └───▶ `latest`, for the window
                                   └── turns ───┘
+
+A cheap recording that is played flat out, and not drawn, is fastest with all of this on one thread.
 """
 
 import logging
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from queue import SimpleQueue
@@ -23,7 +25,7 @@ from roomtrack.model import Result
 from roomtrack.outputs.health import Health
 from roomtrack.outputs.output import Output
 from roomtrack.pipeline import FEEDBACK_LAG, Segmented, Tracker
-from roomtrack.runtime.feed import Feed
+from roomtrack.runtime.feed import Arrival, Feed
 from roomtrack.runtime.playback import Playback
 from roomtrack.runtime.ring import Ring, Slot
 from roomtrack.runtime.writer import Writer
@@ -32,8 +34,10 @@ log = logging.getLogger(__name__)
 
 SLOTS = 8
 """A camera is never more than this many frames behind."""
-FLAT_OUT_SLOTS = 32
-FLAT_OUT_BYTES = 16 << 20
+REPLAY_SLOTS = 3, 16
+REPLAY_BYTES = 6 << 20
+"""A replay's ring is always full, so its pictures set its length, between the two REPLAY_SLOTS."""
+FLAT_OUT_BATCH = 32
 
 
 class Shown(NamedTuple):
@@ -64,11 +68,9 @@ class Camera:
         # Where the workers would never rest, waking the second for each frame costs more than the overlap saves.
         self._one_worker = flat_out or turnstile is not None
         self._turnstile = turnstile or nullcontext()
-        slots = SLOTS
-        if flat_out and not full_pictures:
-            slots = max(SLOTS, min(FLAT_OUT_SLOTS, FLAT_OUT_BYTES // (3 * self._size[0] * self._size[1])))
-        self._batch = FLAT_OUT_SLOTS if flat_out else 1
-        self._ring = Ring(slots, self._size, feed.source.live, flat_out)
+        self._one_thread = flat_out and feed.source.cheap and not full_pictures
+        self._batch = FLAT_OUT_BATCH if flat_out else 1
+        self._ring = Ring(self._slot_count(), self._size, feed.source.live, flat_out)
         self._tracker = Tracker(config)
         self._segmented: SimpleQueue[tuple[Tracker, Segmented, Slot] | None] = SimpleQueue()
         self._turns: SimpleQueue[None] = SimpleQueue()
@@ -90,6 +92,9 @@ class Camera:
         """Take over the source and `outputs`, and close them at the end. No frame is read until `go` is set."""
         self._writer = Writer(outputs, self.config, self.health, self.feed.source.live, self._batch)
         self._started_at = time.perf_counter()
+        if self._one_thread:
+            self._spawn("outputs", lambda: self._replay(go), then=self._note_end)
+            return
         for _ in range(FEEDBACK_LAG):
             self._turns.put(None)
         self._spawn("outputs", self._writer.run, then=self._note_end)
@@ -119,6 +124,12 @@ class Camera:
             thread.join(max(0, deadline - time.monotonic()))
         return not any(thread.is_alive() for thread in self._threads.values())
 
+    def _slot_count(self) -> int:
+        if self.playback is None:
+            return SLOTS
+        held_bytes = 3 * self._size[0] * self._size[1] + self.playback.picture_bytes * self._full_pictures
+        return min(max(REPLAY_BYTES // held_bytes, REPLAY_SLOTS[0]), REPLAY_SLOTS[1])
+
     def _spawn(self, role: str, work: Callable[[], None], then: Callable[[], None]) -> None:
         def run() -> None:
             try:
@@ -138,54 +149,78 @@ class Camera:
     def _note_end(self) -> None:
         self.elapsed_s = time.perf_counter() - self._started_at
 
-    def _capture(self, go: threading.Event | None) -> None:
+    def _arrivals(self, go: threading.Event | None) -> Iterator[tuple[Frame, Arrival]]:
+        """Each with its frame at the working size."""
         if go:
             go.wait()
+        for arrival in self.feed:
+            small = arrival.frame
+            size = small.image.shape[1], small.image.shape[0]
+            if size != self._size:
+                image = reduce_image(small.image, self._size)
+                small = Frame(image, small.time, small.signal, small.source_size or size, small.missed)
+            if not self._full_pictures:
+                arrival.frame = small
+            self.health.missed += small.missed * arrival.shown
+            yield small, arrival
+
+    def _capture(self, go: threading.Event | None) -> None:
         with self.feed.source:
-            for arrival in self.feed:
-                small = arrival.frame
-                size = small.image.shape[1], small.image.shape[0]
-                if size != self._size:
-                    image = reduce_image(small.image, self._size)
-                    small = Frame(image, small.time, small.signal, small.source_size or size, small.missed)
-                if not self._full_pictures:
-                    arrival.frame = small
+            for small, arrival in self._arrivals(go):
                 if not self._ring.put(small, arrival):
                     return
-                self.health.missed += small.missed * arrival.shown
                 self.health.dropped = self._ring.dropped
 
     def _segment_frames(self) -> None:
-        config = self._tracker.config
         while True:
             self._turns.get()
             slot = self._ring.take()
             if slot is None:
                 return
             assert slot.frame and slot.arrival
-            if slot.arrival.fresh:
-                self._tracker = Tracker(config)
-            if config is not self.config:
-                config = self.config
-                self._tracker.reconfigure(config)
-            self._tracker.explain = self.explain and slot.arrival.shown
             if self._one_worker:
-                with self._turnstile:
-                    result = self._tracker.process(slot.frame)
-                self._deliver(result, slot)
+                self._deliver(self._process(slot.frame, slot.arrival), slot)
             else:
-                self._segmented.put((self._tracker, self._tracker.segment(slot.frame), slot))
+                tracker = self._tracker_for(slot.arrival)
+                self._segmented.put((tracker, tracker.segment(slot.frame), slot))
 
     def _track_frames(self) -> None:
         while work := self._segmented.get():
             tracker, segmented, slot = work
             self._deliver(tracker.track(segmented), slot)
 
+    def _replay(self, go: threading.Event | None) -> None:
+        def tracked() -> Iterator[tuple[Frame, Result]]:
+            for small, arrival in self._arrivals(go):
+                result = self._process(small, arrival)
+                self._note(result, arrival)
+                yield small, result
+
+        with self.feed.source:
+            self._writer.write_all(tracked())
+
+    def _process(self, frame: Frame, arrival: Arrival) -> Result:
+        tracker = self._tracker_for(arrival)
+        with self._turnstile:
+            return tracker.process(frame)
+
+    def _tracker_for(self, arrival: Arrival) -> Tracker:
+        if arrival.fresh:
+            self._tracker = Tracker(self._tracker.config)
+        if self._tracker.config is not self.config:
+            self._tracker.reconfigure(self.config)
+        self._tracker.explain = self.explain and arrival.shown
+        return self._tracker
+
     def _deliver(self, result: Result, slot: Slot) -> None:
         arrival = slot.arrival
         assert arrival
         self._ring.release(slot)
         self._turns.put(None)
+        self._note(result, arrival)
+        self._writer.put(arrival.frame, result)
+
+    def _note(self, result: Result, arrival: Arrival) -> None:
         if arrival.position is not None:
             result.index = arrival.lap_start + arrival.position
         if arrival.shown:
@@ -193,7 +228,6 @@ class Camera:
             if result.signal is not self.health.signal:
                 self._announce(result.signal)
             self.health.count(result, time.perf_counter() - arrival.clock_s)
-        self._writer.put(arrival.frame, result)
 
     def _announce(self, signal: Signal) -> None:
         if signal is Signal.OK:

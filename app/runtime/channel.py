@@ -14,7 +14,7 @@ class Channel(Generic[T]):
 
     def __init__(self, capacity: int, batch: int = 1) -> None:
         self.capacity = capacity
-        self.batch = batch
+        self._batch = batch
         self._items: deque[T] = deque()
         self.closed = False
         self._lock = threading.Lock()
@@ -29,7 +29,7 @@ class Channel(Generic[T]):
             if self.closed or len(self._items) >= self.capacity:
                 return False
             self._items.append(item)
-            if len(self._items) in (self.batch, self.capacity):
+            if len(self._items) in (self._batch, self.capacity):
                 self._filled.notify()
             return True
 
@@ -37,18 +37,13 @@ class Channel(Generic[T]):
         """The oldest item. None once the channel is closed and empty, or if it is empty and we may not `wait`."""
         with self._lock:
             while wait and not self._items and not self.closed:
-                self._filled.wait(BATCH_WAIT_S if self.batch > 1 else None)
+                self._filled.wait(BATCH_WAIT_S if self._batch > 1 else None)
             if not self._items:
                 return None
             item = self._items.popleft()
             if len(self._items) <= self.capacity // 2:
                 self._emptied.notify()
             return item
-
-    def wake(self) -> None:
-        """Have the taker look now, without waiting for a whole batch."""
-        with self._lock:
-            self._filled.notify()
 
     def close(self, discard: bool = False) -> None:
         """Accept nothing more. What is waiting can still be taken, unless we `discard` it."""

@@ -45,6 +45,7 @@ class Playback(Feed):
         self._first = source.read()
         if self._first is None:
             raise RoomtrackError(f"{source.description} holds no frames")
+        self.picture_bytes = self._first.image.nbytes
 
     @property
     def seeking(self) -> bool:

@@ -1,16 +1,12 @@
 """The ring buffer between the capture thread and the workers."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median
 
 import numpy as np
 
 from roomtrack.drivers.frame import Frame, Image, Size
 from roomtrack.runtime.channel import Channel
 from roomtrack.runtime.feed import Arrival
-
-CHEAP_FRAME_S = 100e-6
 
 
 @dataclass(slots=True)
@@ -25,19 +21,16 @@ class Slot:
 class Ring:
     """Preallocated pictures at the working size. A slot is its reader's from `take` until `release`.
 
-    When no slot is free, a `live` ring drops its oldest unread frame and counts it. Any other makes the writer wait.
-
-    A `flat_out` ring is filled and emptied in turns, since a writer whose frames are cheap would only fight the reader
-    for the GIL. If the first turn shows that they are dear, the two work side by side from then on.
+    When no slot is free, a `live` ring drops its oldest unread frame and counts it. Any other makes the writer wait,
+    and a `flat_out` one until half of them are free, so that it is woken less often.
     """
 
     def __init__(self, capacity: int, size: Size, live: bool, flat_out: bool = False) -> None:
         self.dropped = 0
         self._live = live
         self._open = True
-        self._free: Channel[Slot] = Channel(capacity, capacity if flat_out else 1)
-        self._ready: Channel[Slot] = Channel(capacity, capacity if flat_out else 1)
-        self._first_turn: list[float] | None = [] if flat_out else None
+        self._free: Channel[Slot] = Channel(capacity, capacity // 2 if flat_out else 1)
+        self._ready: Channel[Slot] = Channel(capacity)
         for pixels in np.zeros((capacity, size[1], size[0], 3), np.uint8):
             self._free.put(Slot(pixels, pixels.data.cast("B")))
 
@@ -49,8 +42,6 @@ class Ring:
         slot.memory[:] = np.ascontiguousarray(frame.image).data.cast("B")
         slot.frame = Frame(slot.pixels, frame.time, frame.signal, frame.source_size, frame.missed)
         slot.arrival = arrival
-        if self._first_turn is not None:
-            self._time_writer(self._first_turn, arrival.clock_s)
         return self._ready.put(slot)
 
     def take(self) -> Slot | None:
@@ -65,14 +56,6 @@ class Ring:
         self._open = False
         self._free.close(discard=True)
         self._ready.close(discard)
-
-    def _time_writer(self, clocks_s: list[float], clock_s: float) -> None:
-        clocks_s.append(clock_s)
-        if len(clocks_s) == self._free.capacity:
-            self._first_turn = None
-            if median(later - earlier for earlier, later in pairwise(clocks_s)) > CHEAP_FRAME_S:
-                self._free.batch, self._ready.batch = self._free.capacity // 2, 1
-                self._ready.wake()
 
     def _claim(self) -> Slot | None:
         while self._live and self._open:

@@ -1,7 +1,7 @@
 """The outputs thread's work."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
 from roomtrack.config import Config
@@ -13,10 +13,9 @@ from roomtrack.runtime.channel import Channel
 
 log = logging.getLogger(__name__)
 
-LIVE_BACKLOG = 500
-REPLAY_BACKLOG = 64
+LIVE_BACKLOG, LIVE_BACKLOG_BYTES = 500, 64 << 20
+REPLAY_BACKLOG, REPLAY_BACKLOG_BYTES = 64, 6 << 20
 """Short enough to be written within a second of Ctrl-C."""
-BACKLOG_BYTES = 64 << 20
 
 
 class Writer:
@@ -26,15 +25,14 @@ class Writer:
         self.config = config
         self._outputs, self._health, self._live = outputs, health, live
         self._longest = LIVE_BACKLOG if live else REPLAY_BACKLOG
+        self._most_bytes = LIVE_BACKLOG_BYTES if live else REPLAY_BACKLOG_BYTES
         self._backlog: Channel[tuple[Frame, Result]] = Channel(self._longest, batch)
-        self._next_index = 0
 
     def put(self, frame: Frame, result: Result) -> None:
-        """Called by the tracker worker. A frame that is played again, after a seek, is not written again."""
-        if not self._outputs or result.index < self._next_index:
+        """Called by the tracker worker."""
+        if not self._outputs:
             return
-        self._next_index = result.index + 1
-        self._backlog.capacity = min(self._longest, BACKLOG_BYTES // frame.image.nbytes + 2)
+        self._backlog.capacity = min(self._longest, self._most_bytes // frame.image.nbytes + 1)
         if not self._backlog.put((frame, result), wait=not self._live) and not self._backlog.closed:
             if not self._health.unwritten:
                 log.warning("%s: the outputs cannot keep up, so they are missing frames", self.config.name)
@@ -45,15 +43,23 @@ class Writer:
         self._backlog.close()
 
     def run(self) -> None:
-        config = self.config
+        """Write what is `put`, until `finish`."""
+        self.write_all(iter(self._backlog.take, None))
+
+    def write_all(self, tracked: Iterable[tuple[Frame, Result]]) -> None:
+        """Then close the outputs. A frame that is played again, after a seek, is not written again."""
+        config, next_index = self.config, 0
         with ExitStack() as closing:
             for output in self._outputs:
                 closing.callback(output.close)
             closing.callback(self._backlog.close, discard=True)
-            while item := self._backlog.take():
+            for frame, result in tracked:
+                if result.index < next_index:
+                    continue
+                next_index = result.index + 1
                 if config is not self.config:
                     config = self.config
                     for output in self._outputs:
                         output.reconfigure(config)
                 for output in self._outputs:
-                    output.write(*item)
+                    output.write(frame, result)

@@ -39,6 +39,7 @@ class TiffStack(Recording):
         self.files = list(dict.fromkeys([*paths, *self._paths]))
         own_rate_hz = self._first_stamp.rate_hz if self._first_stamp else self._pictures.rate_hz
         super().__init__(description, self._starts[-1], own_rate_hz or rate_hz)
+        self.cheap = self._pictures.cheap
         self._levels = Levels(self._picture, self.frame_count)
 
     def load(self, index: int) -> Frame:

@@ -23,6 +23,7 @@ from roomtrack.errors import RoomtrackError
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
 INDEX_BUFFER_BYTES = 1024
+CHEAP_PAGE_BYTES = 1 << 18
 PLAIN_RGB = ("YXS", 3, "uint8", tifffile.PHOTOMETRIC.RGB)
 
 
@@ -83,6 +84,7 @@ class TiffPictures:
         self._channels = facts.frame_pages(page_count)
         self.count = min(map(len, self._channels))
         self.rate_hz = facts.rate_hz
+        self.cheap = self._is_raw and self._layout.nbytes <= CHEAP_PAGE_BYTES
         self.cut_off = self._index.cut_off or page_count < facts.page_count
 
     def _with_unlisted_pages(self, index: PageIndex, promised: int) -> PageIndex:

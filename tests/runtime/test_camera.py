@@ -6,7 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import tifffile
 
+import roomtrack
 from roomtrack import Config, RoomtrackError, Signal, Tracker
 from roomtrack.config import with_values
 from roomtrack.pipeline import FEEDBACK_LAG
@@ -17,7 +19,7 @@ from roomtrack.runtime.outcome import Outcome
 from roomtrack.runtime.playback import Playback
 from roomtrack.view.summary import summarise
 from tests.support.desktop import eventually
-from tests.support.runs import FRAME_COUNT, Collector, Listed, finished, python_loop, rows, started
+from tests.support.runs import FRAME_COUNT, Collector, Listed, finished, pictures, python_loop, rows, started
 
 
 def unpaced(source, **options):
@@ -53,10 +55,16 @@ def test_overlapping_workers_give_the_python_loops_results_however_they_are_time
         assert np.array_equal(ours.mask, theirs.mask)
 
 
-def test_a_source_may_change_size():
+def flat_out(source, cheap, **options):
+    source.cheap = cheap
+    return Playback(source, paced=False, **options)
+
+
+@pytest.mark.parametrize("cheap", [False, True])
+def test_a_source_may_change_size(cheap):
     frames = Listed().frames
     frames[100:] = [replace(frame, image=cv2.resize(frame.image, (640, 360))) for frame in frames[100:]]
-    camera = finished(Playback(Listed(frames), paced=False), output := Collector())
+    camera = finished(flat_out(Listed(frames), cheap), output := Collector())
     assert camera.error is None
     assert [output.results[n].size for n in (99, 100)] == [(192, 144), (640, 360)]
     assert rows(output.results) == rows(python_loop(frames))
@@ -95,9 +103,9 @@ def test_a_stuck_output_makes_a_replay_wait():
     assert [result.index for result in output.results] == list(range(FRAME_COUNT))
 
 
-@pytest.mark.parametrize("paced", [False, True])
+@pytest.mark.parametrize(("paced", "cheap"), [(False, False), (False, True), (True, False)])
 @pytest.mark.parametrize("failing", [(Listed, "read"), (Tracker, "segment"), (Tracker, "track"), (Collector, "write")])
-def test_an_error_in_any_thread_stops_them_all(monkeypatch, failing, paced):
+def test_an_error_in_any_thread_stops_them_all(monkeypatch, failing, paced, cheap):
     real, calls = getattr(*failing), iter(range(20))
 
     def breaking(*call):
@@ -107,10 +115,18 @@ def test_an_error_in_any_thread_stops_them_all(monkeypatch, failing, paced):
 
     monkeypatch.setattr(*failing, breaking)
     source, output, threads = Listed(), Collector(), set(threading.enumerate())
-    camera = finished(unpaced(source, loop=True) if paced else Playback(source, paced=False, loop=True), output)
+    camera = finished(unpaced(source, loop=True) if paced else flat_out(source, cheap, loop=True), output)
     assert (camera.error, source.closed, output.closed) == ("it broke", True, 1)
     assert 19 <= len(output.results) <= 20
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.mark.parametrize(("compression", "threads"), [(None, 1), ("lzw", 4)])
+def test_only_a_recording_that_needs_decoding_is_replayed_on_several_threads(tmp_path, compression, threads):
+    tifffile.imwrite(tmp_path / "walk.tif", np.stack(pictures())[..., ::-1], compression=compression)
+    camera = finished(Playback(roomtrack.open(tmp_path / "walk.tif"), paced=False), output := Collector())
+    assert len(camera._threads) == threads
+    assert rows(output.results) == rows(python_loop(Listed()))
 
 
 def test_a_bug_is_one_line_that_says_where():

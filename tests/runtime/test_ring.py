@@ -8,9 +8,9 @@ from roomtrack.runtime.feed import Arrival
 from roomtrack.runtime.ring import Ring
 
 
-def put(ring, number, period_s=0.0):
+def put(ring, number):
     frame = Frame(np.full((6, 8, 3), number % 256, np.uint8)[:, ::2], number)
-    return ring.put(frame, Arrival(frame, number * period_s))
+    return ring.put(frame, Arrival(frame, 0.0))
 
 
 def drain(ring):
@@ -36,10 +36,10 @@ def test_a_slot_is_not_reused_while_it_is_read():
     assert drain(ring) == [47, 48, 49]
 
 
-@pytest.mark.parametrize("period_s", [1e-5, 1e-2])
-def test_a_file_waits_and_loses_nothing_in_a_fixed_set_of_slots(period_s):
-    ring = Ring(8, (4, 6), live=False, flat_out=True)
-    writer = threading.Thread(target=lambda: [*(put(ring, n, period_s) for n in range(1000)), ring.close()])
+@pytest.mark.parametrize("flat_out", [False, True])
+def test_a_file_waits_and_loses_nothing_in_a_fixed_set_of_slots(flat_out):
+    ring = Ring(8, (4, 6), live=False, flat_out=flat_out)
+    writer = threading.Thread(target=lambda: [*(put(ring, n) for n in range(1000)), ring.close()])
     writer.start()
     seen, memory = [], set()
     for slot in iter(ring.take, None):
