@@ -25,6 +25,7 @@ from roomtrack.model import Result
 from roomtrack.outputs.health import Health
 from roomtrack.outputs.output import Output
 from roomtrack.pipeline import FEEDBACK_LAG, Segmented, Tracker
+from roomtrack.runtime.bursts import in_bursts
 from roomtrack.runtime.feed import Arrival, Feed
 from roomtrack.runtime.playback import Playback
 from roomtrack.runtime.ring import Ring, Slot
@@ -38,6 +39,7 @@ REPLAY_SLOTS = 3, 16
 REPLAY_BYTES = 6 << 20
 """A replay's ring is always full, so its pictures set its length, between the two REPLAY_SLOTS."""
 FLAT_OUT_BATCH = 32
+BURST = 8
 
 
 class Shown(NamedTuple):
@@ -191,13 +193,13 @@ class Camera:
 
     def _replay(self, go: threading.Event | None) -> None:
         def tracked() -> Iterator[tuple[Frame, Result]]:
-            for small, arrival in self._arrivals(go):
+            for small, arrival in in_bursts(self._arrivals(go), BURST):
                 result = self._process(small, arrival)
                 self._note(result, arrival)
                 yield small, result
 
         with self.feed.source:
-            self._writer.write_all(tracked())
+            self._writer.write_all(in_bursts(tracked(), BURST))
 
     def _process(self, frame: Frame, arrival: Arrival) -> Result:
         tracker = self._tracker_for(arrival)
