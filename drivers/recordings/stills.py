@@ -9,10 +9,15 @@ import numpy as np
 
 from roomtrack.drivers.frame import Frame
 from roomtrack.drivers.limits import OPENCV_LIMIT, check_picture_size, too_large
+from roomtrack.drivers.recordings.ahead import Ahead
 from roomtrack.drivers.recordings.header import stated_size
 from roomtrack.drivers.recordings.levels import Levels, Picture
 from roomtrack.drivers.recordings.recording import DamagedPicture, Recording
 from roomtrack.drivers.recordings.series import TIFF_SUFFIXES
+
+LARGE_FILE_BYTES = 1 << 14
+"""A smaller picture is decoded in less time than it takes to pass it between threads."""
+MOST_DECODERS = 4
 
 
 class Stills(Recording):
@@ -20,9 +25,16 @@ class Stills(Recording):
         super().__init__(description, len(paths), rate_hz)
         self.files = paths
         self._levels = Levels(self._picture, len(paths))
+        decoders = min(cv2.getNumThreads(), MOST_DECODERS)
+        self._ahead = Ahead(self._picture, len(paths), decoders) if decoders > 1 and _is_dear(paths[0]) else None
 
     def load(self, index: int) -> Frame:
-        return Frame(self._levels.to_bgr(self._picture(index)), index / self.rate_hz)
+        picture = self._ahead.load(index) if self._ahead else self._picture(index)
+        return Frame(self._levels.to_bgr(picture), index / self.rate_hz)
+
+    def close(self) -> None:
+        if self._ahead:
+            self._ahead.close()
 
     def _picture(self, index: int) -> Picture:
         path = self.files[index]
@@ -34,6 +46,11 @@ class Stills(Recording):
             if OPENCV_LIMIT in str(error):
                 raise too_large(path) from error
             raise DamagedPicture(f"{path.name} is not a readable picture") from error
+
+
+def _is_dear(path: Path) -> bool:
+    """Worth other threads. A TIFF is not, because parsing it holds the GIL."""
+    return path.suffix.lower() not in TIFF_SUFFIXES and path.stat().st_size >= LARGE_FILE_BYTES
 
 
 def _read_tiff(path: Path) -> Picture:

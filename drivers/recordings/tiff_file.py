@@ -102,8 +102,10 @@ class TiffPictures:
         return index._replace(directories=directories, layouts=directories, pixels=start + length * np.arange(count))
 
     def _use_layout(self, offset: int) -> None:
-        self._tiff.filehandle.seek(offset)
-        page = tifffile.TiffPage(self._tiff, index=0)
+        page = self._tiff.pages.first
+        if page.offset != offset:
+            self._tiff.filehandle.seek(offset)
+            page = tifffile.TiffPage(self._tiff, index=0)
         check_picture_size(self.path, page.imagewidth, page.imagelength)
         if page.dtype is None or not 0 < page.nbytes <= 32 * page.imagewidth * page.imagelength:
             raise DamagedPicture("its samples are of an unknown kind")
