@@ -24,12 +24,15 @@ def timed(what: str, frames: int) -> Iterator[None]:
     print(f"{what:40}{1e6 * (time.process_time() - started_s) / frames:8.1f} us a frame")
 
 
+def rendering_us(size: tuple[int, int]) -> float:
+    room, started_s = DemoRoom(tour(size=size)), time.process_time()
+    frames = sum(1 for _ in room)
+    return 1e6 * (time.process_time() - started_s) / frames
+
+
 def time_rendering() -> None:
     for size in ((192, 144), (576, 432)):
-        room = DemoRoom(tour(size=size))
-        with timed(f"Render the tour at {size[0]}x{size[1]}", room.frame_count):
-            while room.read():
-                pass
+        print(f"{f'Render the tour at {size[0]}x{size[1]}':40}{rendering_us(size):8.1f} us a frame")
 
 
 def time_scoring() -> None:

@@ -1,36 +1,68 @@
-"""`roomtrack run` on a long uncompressed TIFF, against the Python loop on frames in memory.
-
-uv run python -m benchmarks.replay [CLIP]
-
-The command's rate is the one in its summary, which leaves out starting up. Each figure is the best of its rounds.
-"""
+"""Frame rates of `roomtrack run` and of the Python loop. `benchmarks.speed` prints them."""
 
 import re
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
-import click
+import cv2
+import numpy as np
+import tifffile
 
 import roomtrack
-from benchmarks.paced import RATE_HZ, save_footage
+from benchmarks.paced import RATE_HZ, SIZE
+from benchmarks.startup import ROOMTRACK
 from roomtrack.drivers.tiff_writer import TiffWriter
 
 LONG = "long.tif"
 OUTPUTS = {
     "--tracks": ["--tracks", "tracks.txt"],
-    "--tracks --masks": ["--tracks", "tracks.txt", "--masks", "masks.tif"],
+    "--masks": ["--masks", "masks.tif"],
     "--record": ["--record", "record.tif"],
     "--video": ["--video", "video.mp4", "--duration", "20"],
 }
+PAL, FULL_HD = (720, 576), (1920, 1080)
 
 
 def save_long(folder, images):
-    with TiffWriter(Path(folder, LONG)) as writer:
+    save_stack(Path(folder, LONG), images)
+
+
+def save_stack(path, images):
+    with TiffWriter(path) as writer:
         for image in images:
             writer.write(image)
+
+
+def save_lzw(path, images):
+    tifffile.imwrite(path, np.stack(list(images))[..., ::-1], compression="lzw")
+
+
+def save_stills(path, images):
+    """`path` is the folder, and ends as its files do."""
+    path.mkdir()
+    for number, image in enumerate(images):
+        cv2.imwrite(path / f"{number}{path.suffix}", image)
+
+
+def save_video(path, images):
+    writer = cv2.VideoWriter()
+    for image in images:
+        if not writer.isOpened():
+            writer.open(str(path), cv2.VideoWriter.fourcc(*"mp4v"), RATE_HZ, image.shape[1::-1])
+        writer.write(image)
+    writer.release()
+
+
+SOURCES = {
+    "An LZW TIFF": ("lzw.tif", save_lzw, SIZE),
+    "A folder of PNG": ("frames.png", save_stills, SIZE),
+    "A folder of PAL JPEG": ("frames.jpg", save_stills, PAL),
+    "An uncompressed PAL TIFF": ("pal.tif", save_stack, PAL),
+    "A PAL MPEG-4 video": ("pal.mp4", save_video, PAL),
+    "A 1080p MPEG-4 video": ("full-hd.mp4", save_video, FULL_HD),
+}
+"""Each one's name, how it is written, and its size."""
 
 
 def loop_hz(images):
@@ -42,29 +74,9 @@ def loop_hz(images):
     return len(images) / (time.perf_counter() - began)
 
 
-def command_hz(folder, options):
+def command_hz(folder, options, source=LONG):
+    """The rate in its summary, which leaves out starting up."""
     Path(folder, "record.tif").unlink(missing_ok=True)
-    call = [sys.executable, "-m", "roomtrack", "run", LONG, "--headless", *options]
+    call = [*ROOMTRACK, "run", source, "--headless", *options]
     summary = subprocess.run(call, cwd=folder, capture_output=True, text=True, check=True).stderr
     return float(re.search(r"([\d,]+) frames/s", summary)[1].replace(",", ""))
-
-
-@click.command(help=__doc__)
-@click.argument("clip", required=False)
-@click.option("--frames", default=9000, show_default=True)
-@click.option("--rounds", default=3, show_default=True)
-def main(clip, frames, rounds):
-    with tempfile.TemporaryDirectory() as folder:
-        with roomtrack.open(save_footage(Path(folder, "short.tif"), clip)) as source:
-            short = [frame.image for frame in source]
-        images = [short[number % len(short)] for number in range(frames)]
-        save_long(folder, images)
-        loop = max(loop_hz(images) for _ in range(rounds))
-        print(f"{'Python loop':28}{loop:8.0f} frames/s")
-        for label, options in OUTPUTS.items():
-            rate = max(command_hz(folder, options) for _ in range(rounds))
-            print(f"{'run ' + label:28}{rate:8.0f} frames/s{rate / loop:8.2f}×")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,15 +1,15 @@
 """Time Room.update, and `roomtrack report` on a synthetic day of tracks: uv run python -m benchmarks.room [FOLDER]"""
 
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import yaml
 
+from benchmarks.startup import ROOMTRACK, peak_mb
 from roomtrack import Box, Config, Person, Result, Signal
 from roomtrack.room import Room
 
@@ -51,15 +51,18 @@ def write_day(path):
             file.writelines(f"{frame},{person},{x:.2f},{y:.2f},14.00,55.00,1.00,-1,-1,-1\n" for frame, x, y in rows)
 
 
-def time_report(folder):
+class Cost(NamedTuple):
+    seconds: float
+    peak_mb: float
+
+
+def report_cost(folder):
     if not (folder / "day.txt").exists():
         write_day(folder / "day.txt")
-    (folder / "config.yaml").write_text(yaml.safe_dump({"room": PLACES}))
-    subprocess.run([sys.executable, "-m", "roomtrack", "report", "day.txt"], cwd=folder, check=True)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    tracks_mb, page_mb = ((folder / name).stat().st_size / 1e6 for name in ("day.txt", "report.html"))
-    print(f"report on {tracks_mb:.0f} MB of tracks: {used.ru_utime + used.ru_stime:.1f} s of CPU, ", end="")
-    print(f"{used.ru_maxrss / 1024:.0f} MB of memory, a page of {page_mb:.2f} MB")
+    (folder / "places.yaml").write_text(yaml.safe_dump({"room": PLACES}))
+    began_s = time.perf_counter()
+    used_mb = peak_mb(folder, [*ROOMTRACK, "report", "day.txt", "--config", "places.yaml"])
+    return Cost(time.perf_counter() - began_s, used_mb)
 
 
 if __name__ == "__main__":
@@ -67,4 +70,5 @@ if __name__ == "__main__":
         times = ", ".join(f"{update_us(settings, people):.1f} µs for {people}" for people in (0, 1, 3, 20))
         print(f"Room.update with {label}: {times} people")
     with tempfile.TemporaryDirectory() as scratch:
-        time_report(Path(sys.argv[1] if sys.argv[1:] else scratch))
+        cost = report_cost(Path(sys.argv[1] if sys.argv[1:] else scratch))
+    print(f"report on a day of tracks: {cost.seconds:.1f} s, {cost.peak_mb:.0f} MB")

@@ -4,10 +4,11 @@ Start it with `uv run --with trackers` to add MOG2 + ByteTrack. Times a frame ar
 memory at the working size, and the best of the rounds; p99 is by the wall clock.
 """
 
+import os
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from importlib.util import find_spec
 from itertools import islice
@@ -20,7 +21,7 @@ import cv2
 import numpy as np
 
 import roomtrack
-from benchmarks import replay, startup
+from benchmarks import rendering_and_scoring, replay, room, startup, views
 from benchmarks.paced import SIZE
 from roomtrack import Config, Frame, RoomtrackError, Tracker
 from roomtrack.config.presets import PRESETS
@@ -35,6 +36,7 @@ from roomtrack.segmentation.fusion import Fusion
 from roomtrack.tracking.follower import Follower
 
 LARGER_SIZES = (384, 288), (768, 576)
+SOURCE_FRAMES = 300
 BACKDROP = 190, 40, 190
 STAGES = {
     "Colour planes": (WorkingSpace, "planes"),
@@ -46,6 +48,13 @@ STAGES = {
     "Following people": (Follower, "follow"),
     "Zones and events": (Room, "update"),
 }
+TOOLS = {
+    "evaluate, boxes": ("trackeval", "evaluate --tracks tracks.txt --truth tracks.txt"),
+    "evaluate, masks": ("numpy", "evaluate --masks masks.tif --truth-masks masks.tif"),
+    "tune --time 5": ("optuna", f"tune {replay.LONG} --truth masks.tif --time 5"),
+}
+"""The library that each needs, and its arguments."""
+NO_DISPLAY = "needs a display"
 
 
 class Timing(NamedTuple):
@@ -172,27 +181,88 @@ class Bench:
             ratio = mean_us / (width * height) / (self.own.mean_us / (SIZE[0] * SIZE[1]))
             row(f"{width}×{height}", f"{mean_us:.0f} µs", f"{ratio:.2f}× the time a pixel at {SIZE[0]}×{SIZE[1]}")
 
-    def command(self):
-        """`roomtrack run --tracks` on an uncompressed TIFF of the footage, eight times over"""
-        images = [frame.image for frame in self.frames] * 8
+    @contextmanager
+    def folder(self, laps=1):
+        """Holds the footage as an uncompressed TIFF."""
         with tempfile.TemporaryDirectory() as folder:
-            replay.save_long(folder, images)
-            loop_hz = max(replay.loop_hz(images) for _ in range(self.rounds))
-            run_hz = max(replay.command_hz(folder, replay.OUTPUTS["--tracks"]) for _ in range(self.rounds))
+            replay.save_long(folder, [frame.image for frame in self.frames] * laps)
+            yield Path(folder)
+
+    def fastest_hz(self, measure, *arguments):
+        return max(measure(*arguments) for _ in range(self.rounds))
+
+    def command(self):
+        """`roomtrack run` on an uncompressed TIFF of the footage, eight times over"""
+        with self.folder(laps=8) as folder:
+            loop_hz = self.fastest_hz(replay.loop_hz, [frame.image for frame in self.frames] * 8)
             row("The Python loop", f"{loop_hz:.0f} frames/s")
-            row("The command", f"{run_hz:.0f} frames/s", f"{run_hz / loop_hz:.2f}× the loop's rate")
-            row("The command's peak memory", f"{startup.peak_mb(folder, replay.LONG):.0f} MB")
+            for label, options in replay.OUTPUTS.items():
+                run_hz = self.fastest_hz(replay.command_hz, folder, options)
+                row(label, f"{run_hz:.0f} frames/s", f"{run_hz / loop_hz:.2f}× the loop's rate")
+
+    def sources(self):
+        """`roomtrack run --tracks` on other sources, made from the start of the footage"""
+        images = [frame.image for frame in self.frames[:SOURCE_FRAMES]]
+        for label, (name, save, size) in replay.SOURCES.items():
+            with tempfile.TemporaryDirectory() as folder:
+                save(Path(folder, name), (cv2.resize(image, size) for image in images))
+                run_hz = self.fastest_hz(replay.command_hz, folder, replay.OUTPUTS["--tracks"], name)
+                peak_mb = startup.peak_mb(folder, [*startup.ROOMTRACK, "run", name, "--headless"])
+                row(label, f"{run_hz:.0f} frames/s", f"{peak_mb:.0f} MB")
+
+    def views(self):
+        """Tracking a frame and drawing it for the window"""
+        for label, draw in ("The picture", views.draw_picture), ("The see-why view", views.draw_cues):
+            row(label, f"{views.frame_us(self.frames, draw):.0f} µs")
 
     def start(self):
-        """Start-up, by the wall clock; a start tracks one frame and exits"""
-        with tempfile.TemporaryDirectory() as folder:
-            replay.save_long(folder, [frame.image for frame in self.frames])
-            row("--help", f"{min(startup.seconds(folder, '--help') for _ in range(self.rounds)):.2f} s")
-            row("A warm start", f"{min(startup.first_frame_s(folder, replay.LONG) for _ in range(self.rounds)):.2f} s")
-            row("A first start, compiling", f"{startup.cold_start_s(folder, replay.LONG):.1f} s")
+        """From a new process to its first frame, by the wall clock"""
+        with self.folder() as folder, startup.display() as has_display:
+
+            def best(call):
+                return min(startup.timed(folder, call) for _ in range(self.rounds))
+
+            row("--help", f"{best([*startup.ROOMTRACK, '--help']).exit_s:.2f} s")
+            for label, call in ("The command", startup.one_frame), ("From Python", startup.one_frame_from_python):
+                frame_s, exit_s = best(call(replay.LONG))
+                row(label, f"{frame_s:.2f} s", f"{exit_s:.2f} s to exit")
+            row("The window", f"{best(startup.one_picture(replay.LONG)).answer_s:.2f} s" if has_display else NO_DISPLAY)
+            with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "empty cache")):
+                began_s = time.perf_counter()
+                peak_mb = startup.peak_mb(folder, startup.one_frame(replay.LONG))
+                row("A first start, compiling", f"{time.perf_counter() - began_s:.1f} s", f"{peak_mb:.0f} MB")
+
+    def memory(self):
+        """One camera's peak resident memory"""
+        with self.folder() as folder, startup.display() as has_display, startup.every_output() as outputs:
+
+            def peak(*options):
+                return f"{startup.peak_mb(folder, [*startup.ROOMTRACK, 'run', replay.LONG, *options]):.0f} MB"
+
+            row("Headless, with --tracks", peak("--headless", *replay.OUTPUTS["--tracks"]))
+            row("The window", peak("--duration", "5") if has_display else NO_DISPLAY)
+            row("The window and every output", peak("--duration", "5", *outputs) if has_display else NO_DISPLAY)
+
+    def tools(self):
+        """The other commands, by the wall clock; the footage's own tracks and masks stand in for the truth"""
+        with self.folder() as folder:
+            replay.command_hz(folder, [*replay.OUTPUTS["--tracks"], *replay.OUTPUTS["--masks"]])
+            for label, (extra, words) in TOOLS.items():
+                call = [*startup.ROOMTRACK, *words.split()]
+                row(label, f"{startup.timed(folder, call).exit_s:.1f} s" if find_spec(extra) else f"needs {extra}")
+            cost = room.report_cost(folder)
+            row("report on a day of tracks", f"{cost.seconds:.1f} s", f"{cost.peak_mb:.0f} MB")
+
+    def demo(self):
+        """The demo's renderer"""
+        for width, height in SIZE, (576, 432):
+            row(f"{width}×{height}", f"{rendering_and_scoring.rendering_us((width, height)):.0f} µs")
 
 
-PARTS = "peers", "stages", "presets", "empty", "sizes", "command", "start"
+PARTS = (
+    *("peers", "stages", "presets", "empty", "sizes"),
+    *("command", "start", "memory", "sources", "views", "tools", "demo"),
+)
 
 
 @click.command(help=__doc__)
