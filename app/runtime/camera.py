@@ -35,9 +35,8 @@ log = logging.getLogger(__name__)
 
 SLOTS = 8
 """A camera is never more than this many frames behind."""
-REPLAY_SLOTS = 3, 16
 REPLAY_BYTES = 6 << 20
-"""A replay's ring is always full, so its pictures set its length, between the two REPLAY_SLOTS."""
+"""A replay may keep its ring full, so large pictures get fewer slots."""
 FLAT_OUT_BATCH = 32
 BURST = 8
 
@@ -130,7 +129,7 @@ class Camera:
         if self.playback is None:
             return SLOTS
         held_bytes = 3 * self._size[0] * self._size[1] + self.playback.picture_bytes * self._full_pictures
-        return min(max(REPLAY_BYTES // held_bytes, REPLAY_SLOTS[0]), REPLAY_SLOTS[1])
+        return min(max(REPLAY_BYTES // held_bytes, FEEDBACK_LAG + 1), SLOTS)
 
     def _spawn(self, role: str, work: Callable[[], None], then: Callable[[], None]) -> None:
         def run() -> None:
