@@ -3,8 +3,8 @@
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats2
-from roomtrack.kernels.bodies import BANDS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
 from roomtrack.kernels.compiler import kernel
+from roomtrack.kernels.silhouettes import BANDS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
 
 F = np.float32
 SURE_DISTANCE = 60.0

@@ -2,25 +2,10 @@
 
 import numpy as np
 
-from roomtrack.kernels.arrays import Bytes2, Bytes3, Doubles2, Floats2, Floats3
-from roomtrack.kernels.bodies import (
-    BANDS,
-    CROWDED,
-    HEIGHT,
-    SHAPE_COLUMNS,
-    SHAPE_ROWS,
-    SLOT,
-    SPREAD,
-    STRAY,
-    WEIGHT,
-    WIDTH,
-    X,
-    Y,
-    colour_bin,
-    cover_of,
-    in_front,
-)
+from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats2, Floats3, Ints1
+from roomtrack.kernels.bodies import Bodies, Body
 from roomtrack.kernels.compiler import helper, kernel
+from roomtrack.kernels.silhouettes import BANDS, SHAPE_COLUMNS, SHAPE_ROWS, STRAY, colour_bin, cover_of, in_front
 
 F, U = np.float32, np.uint64
 _SLIDE_X, _SLIDE_Y = 8, 4
@@ -38,12 +23,19 @@ def _peak_offset(before: float, at: float, after: float) -> float:
 
 @helper
 def _map_gains(
-    bodies: Doubles2, body: int, shapes: Floats3, tables: Floats3, planes: Bytes3, levels: Floats2, mask: Bytes2
+    bodies: Bodies,
+    order: Ints1,
+    body: Body,
+    shapes: Floats3,
+    tables: Floats3,
+    planes: Bytes3,
+    levels: Floats2,
+    mask: Bytes2,
 ) -> Floats2:
     """For each cell around `body`, the log of how much likelier the picture is if the body covers that cell."""
     rows, columns = mask.shape
-    cell_x, cell_y = bodies[body, WIDTH] / SHAPE_COLUMNS, bodies[body, HEIGHT] / SHAPE_ROWS
-    left, top = bodies[body, X] + (0.5 - _COLUMNS / 2) * cell_x, bodies[body, Y] + (0.5 - _ROWS / 2) * cell_y
+    cell_x, cell_y = body.width / SHAPE_COLUMNS, body.height / SHAPE_ROWS
+    left, top = body.x + (0.5 - _COLUMNS / 2) * cell_x, body.y + (0.5 - _ROWS / 2) * cell_y
     gains, count = np.empty((_ROWS, _COLUMNS), np.float32), 0
     cells, odds = np.empty((5, _ROWS * _COLUMNS), np.int32), np.empty((3, _ROWS * _COLUMNS), np.float32)
     for row in range(_ROWS):
@@ -56,19 +48,20 @@ def _map_gains(
             if inside and mask[U(y), U(x)]:
                 colour, at = colour_bin(planes, levels, U(y), U(x)), U(count)
                 cells[0, at], cells[1, at], cells[2, at], cells[3, at], cells[4, at] = row, column, y, x, colour
-                odds[0, at] = tables[U(bodies[body, SLOT]), U(band), colour] + F(STRAY)
+                odds[0, at] = tables[U(body.slot), U(band), colour] + F(STRAY)
                 odds[1, at] = odds[2, at] = STRAY
                 count += 1
-    for other in range(len(bodies)):
-        near_x = abs(bodies[other, X] - bodies[body, X]) < 1.5 * bodies[body, WIDTH] + bodies[other, WIDTH] / 2
-        near_y = abs(bodies[other, Y] - bodies[body, Y]) < 0.75 * bodies[body, HEIGHT] + bodies[other, HEIGHT] / 2
-        if other == body or not (near_x and near_y) or bodies[other, WEIGHT] < bodies[body, WEIGHT]:
+    for other_slot in order:
+        other = bodies[other_slot]
+        near_x = abs(other.x - body.x) < 1.5 * body.width + other.width / 2
+        near_y = abs(other.y - body.y) < 0.75 * body.height + other.height / 2
+        if other_slot == body.slot or not (near_x and near_y) or other.weight < body.weight:
             continue
-        slot, behind = U(bodies[other, SLOT]), F(1 - in_front(bodies, body, other))
-        per_x, per_y = F(SHAPE_COLUMNS / bodies[other, WIDTH]), F(SHAPE_ROWS / bodies[other, HEIGHT])
+        slot, behind = U(other.slot), F(1 - in_front(body, other))
+        per_x, per_y = F(SHAPE_COLUMNS / other.width), F(SHAPE_ROWS / other.height)
         from_x, from_y = (
-            F(bodies[other, X] - 0.5 - bodies[other, WIDTH] / 2),
-            F(bodies[other, Y] - 0.5 - bodies[other, HEIGHT] / 2),
+            F(other.x - 0.5 - other.width / 2),
+            F(other.y - 0.5 - other.height / 2),
         )
         for i in range(count):
             down = (F(cells[2, i]) - from_y) * per_y
@@ -89,15 +82,16 @@ def _map_gains(
 
 @kernel
 def place_bodies(
-    bodies: Doubles2, shapes: Floats3, tables: Floats3, planes: Bytes3, levels: Floats2, mask: Bytes2
+    bodies: Bodies, order: Ints1, shapes: Floats3, tables: Floats3, planes: Bytes3, levels: Floats2, mask: Bytes2
 ) -> None:
     """Move each crowded body to where its silhouette and colours best explain what the others leave unexplained."""
     scores = np.empty((2 * _SLIDE_Y + 1) * _COLUMNS, np.float32)
-    for body in range(len(bodies)):
-        if not bodies[body, CROWDED]:
+    for row_of_body in order:
+        body = bodies[row_of_body]
+        if not body.to_place:
             continue
-        gains = _map_gains(bodies, body, shapes, tables, planes, levels, mask).reshape(-1)
-        slot = U(bodies[body, SLOT])
+        gains = _map_gains(bodies, order, body, shapes, tables, planes, levels, mask).reshape(-1)
+        slot = U(body.slot)
         for i in range(scores.size):
             scores[i] = 0
         # One flat correlation. The shifts that wrap round a row are never read.
@@ -106,8 +100,8 @@ def place_bodies(
                 weight, start = shapes[slot, row, column], U(row * _COLUMNS + column)
                 for i in range(scores.size - SHAPE_COLUMNS):
                     scores[i] += weight * gains[start + U(i)]
-        cell_x, cell_y = bodies[body, WIDTH] / SHAPE_COLUMNS, bodies[body, HEIGHT] / SHAPE_ROWS
-        stiffness, best = STIFFNESS / bodies[body, SPREAD] ** 2, 0
+        cell_x, cell_y = body.width / SHAPE_COLUMNS, body.height / SHAPE_ROWS
+        stiffness, best = STIFFNESS / body.spread**2, 0
         for row in range(2 * _SLIDE_Y + 1):
             for column in range(2 * _SLIDE_X):
                 at = row * _COLUMNS + column
@@ -119,5 +113,5 @@ def place_bodies(
             shift_x += _peak_offset(scores[best - 1], scores[best], scores[best + 1])
         if abs(shift_y) < _SLIDE_Y:
             shift_y += _peak_offset(scores[best - _COLUMNS], scores[best], scores[best + _COLUMNS])
-        bodies[body, X] += shift_x * cell_x
-        bodies[body, Y] += shift_y * cell_y
+        body.x += shift_x * cell_x
+        body.y += shift_y * cell_y

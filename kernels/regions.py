@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats2, Floats3, Ints1
-from roomtrack.kernels.bodies import LEVELS
 from roomtrack.kernels.compiler import helper, kernel
+from roomtrack.kernels.silhouettes import LEVELS
 
 F = np.float32
 STEPS = 2

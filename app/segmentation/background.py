@@ -8,7 +8,7 @@ from roomtrack.kernels import background, blobs, ghosts, light, stillness
 from roomtrack.kernels.arrays import Bytes2, Bytes3, Floats3
 from roomtrack.kernels.compiler import prepare
 from roomtrack.kernels.planes import NEUTRAL
-from roomtrack.segmentation.smoothing import share_of
+from roomtrack.kernels.smoothing import share_of
 
 CENTRES = np.array([0, NEUTRAL, NEUTRAL], np.float32)[:, None, None]
 LEARN_EVERY_S = 0.15

@@ -7,11 +7,11 @@ import numpy as np
 
 from roomtrack.kernels import histograms
 from roomtrack.kernels.arrays import Bytes2, Floats2
-from roomtrack.kernels.bodies import BANDS, BINS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
 from roomtrack.kernels.light import BLACK_OFFSET
+from roomtrack.kernels.pieces import Edges
 from roomtrack.kernels.planes import NEUTRAL
+from roomtrack.kernels.silhouettes import BANDS, BINS, LEVELS, SHAPE_COLUMNS, SHAPE_ROWS
 from roomtrack.segmentation.foreground import Foreground
-from roomtrack.tracking.pieces import Edges
 
 BIN_COLOURS: Floats2 = np.indices((LEVELS,) * 3, np.float32).reshape(3, BINS)
 """Where each bin lies on the palette's three axes."""

@@ -2,18 +2,21 @@
 
 import math
 
-from roomtrack.kernels.sharing import NOBODY
-from roomtrack.tracking.evidence import travel
-from roomtrack.tracking.fragments import gather
+from roomtrack.kernels.evidence import travel
+from roomtrack.kernels.fragments import stacked
+from roomtrack.kernels.outlines import find_fullest
+from roomtrack.kernels.pieces import NOBODY, Piece
+from roomtrack.tracking import overhead, upright
 from roomtrack.tracking.identities import Identities
-from roomtrack.tracking.pieces import Piece
-from roomtrack.tracking.plausibility import is_limb, is_stripe, too_short, travel_needed
+from roomtrack.tracking.plausibility import is_stripe, too_short, travel_needed
 from roomtrack.tracking.refinding import take_over
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
 AT_THE_BORDER = 2.0
 """Times the smallest area. A burnt-in clock would otherwise pass for someone coming in."""
+OVERSIZE, CARVED = 1.6, 0.4
+"""In a box this many times one person's, there is someone only if a part of their size is this full."""
 TALL_S = 0.6
 """How long something that was too short must stay tall enough."""
 DIRECTNESS = 0.5
@@ -25,12 +28,43 @@ RECOGNISE_S = 1.0
 
 
 def start_candidates(scene: Scene, free: list[Piece]) -> None:
-    for piece in gather(scene, free):
+    if sum(piece.area for piece in free) < scene.min_area:
+        return
+    for piece in _gather(scene, free):
         if piece.area < scene.min_area or piece.moving < 0.3 * piece.area or not scene.has_room:
             continue
         hosts = [track.area for track in scene.tracks if track.piece and track.piece.blob == piece.blob]
-        if piece.area >= 0.4 * max(hosts, default=0):
-            scene.start(piece).entered = not hosts and piece.owner == NOBODY
+        if not hosts:
+            scene.start(piece).entered = piece.owner == NOBODY
+        elif part := _someone_in(scene, piece, max(hosts)):
+            scene.start(part).entered = False
+
+
+def _gather(scene: Scene, free: list[Piece]) -> list[Piece]:
+    """The free pieces, largest first, with those that could be one newcomer joined."""
+    gathered: list[Piece] = []
+    for piece in sorted(free, key=lambda piece: -piece.area):
+        for larger in gathered:
+            if larger.owner == piece.owner and stacked(scene, larger, piece, 0.0):
+                larger.join(piece)
+                break
+        else:
+            if piece.area >= 0.4 * scene.min_area:
+                gathered.append(piece)
+    return gathered
+
+
+def _someone_in(scene: Scene, piece: Piece, neighbour_area: float) -> Piece | None:
+    """What the people in a blob leave unexplained may be scraps of many, with or without someone among them."""
+    sizes, expected = scene.sizes, scene.expected_height(piece.bottom)
+    usual = sizes.area(expected)
+    if not usual or not sizes.upright or piece.width * piece.height < OVERSIZE * usual / sizes.fill:
+        return piece if piece.area >= 0.4 * min(neighbour_area, usual or math.inf) else None
+    if piece.area < CARVED * usual:
+        return None
+    fullest = find_fullest(scene.owners, piece.owner, *piece.edges, expected, sizes.slope, sizes.aspect)
+    part = scene.part_of(piece, fullest)
+    return part if part.area >= CARVED * usual else None
 
 
 def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -> None:
@@ -44,10 +78,14 @@ def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -
     travelled = direct and travel(scene, track) >= travel_needed(scene, track)
     if take_over(scene, track, travelled):
         return
-    if travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2 and not is_limb(scene, track):
+    if travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2 and not _is_limb(scene, track):
         half_in_s = scene.now - track.born_at if scene.at_side(piece.edges, 5) else math.inf
         if half_in_s > LIMB_S:
             identities.admit(scene, track, may_wait=half_in_s < RECOGNISE_S)
+
+
+def _is_limb(scene: Scene, track: Track) -> bool:
+    return bool(track.twin_s) or (upright if scene.sizes.upright else overhead).is_limb(scene, track)
 
 
 def admit_split(scene: Scene, track: Track, identities: Identities) -> None:

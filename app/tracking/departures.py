@@ -2,11 +2,12 @@
 
 from enum import Enum, auto
 
-from roomtrack.tracking.evidence import travel
-from roomtrack.tracking.locating import COAST_S
+from roomtrack.kernels.bodies import ESTABLISHED_S
+from roomtrack.kernels.evidence import travel
+from roomtrack.kernels.predicting import COAST_S
+from roomtrack.kernels.sizes import STANDING
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.sizes import STANDING
-from roomtrack.tracking.track import ESTABLISHED_S, Track
+from roomtrack.tracking.track import Track
 
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.095, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
@@ -40,7 +41,7 @@ def fate_of(scene: Scene, track: Track) -> Fate | None:
         return _fate_of_unseen(scene, track)
     astray = track.unlikeness > ASTRAY and track.identity.studied_s > 1
     if track.touching and (track.visibility < 0.3 or astray):
-        track.covered_s += scene.elapsed_s
+        track.covered_s += scene.elapsed_s / track.throng
     elif track.covered_s:
         track.covered_s = max(track.covered_s - 2 * scene.elapsed_s, 0.0)
     if track.covered_s > min(COVERED_S, COVERED_NEWCOMER_S + track.identity.studied_s):
@@ -56,6 +57,9 @@ def _fate_of_candidate(scene: Scene, track: Track) -> Fate | None:
 
 
 def _fate_of_seen(scene: Scene, track: Track) -> Fate | None:
+    if track.tall_s < -0.2:  # An animal, which only looked tall for a moment.
+        track.proven = False
+        return Fate.LOST
     if not track.proven:
         if travel(scene, track) > PROOF_TRAVEL or track.alone_s > PROOF_S:
             track.proven = True
@@ -85,7 +89,11 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
         return Fate.LEFT
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
         return Fate.LOST
-    ducked = track.height < 0.75 * track.standing_height and scene.slimness(track.width, track.height) > STANDING
+    ducked = (
+        scene.sizes.upright
+        and track.height < 0.75 * track.standing_height
+        and scene.slimness(track.width, track.height) > STANDING
+    )
     walked_off = track.seen_at - track.moved_at < 0.5 and not ducked
     if walked_off and unseen_s > WALKED_OFF_S and not exits.all_known and not track.veiled:
         return Fate.LOST

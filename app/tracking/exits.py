@@ -28,8 +28,10 @@ class Exits:
     def is_door(self, track: Track) -> bool:
         return bool(self._doors[_window(track)].any()) or self._is_learnt(track.x, track.y, track.width, track.height)
 
-    def is_ignored(self, track: Track) -> bool:
-        return self._any_ignored and bool(self._ignored[_window(track)].any())
+    def mark_veiled(self, tracks: list[Track]) -> None:
+        if self._any_ignored:
+            for track in tracks:
+                track.veiled = bool(self._ignored[_window(track)].any())
 
     def _is_learnt(self, x: float, y: float, width: float, height: float) -> bool:
         return any(

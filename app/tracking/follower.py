@@ -3,19 +3,18 @@
 from collections.abc import Callable
 
 from roomtrack.config import Config
-from roomtrack.kernels import assignment, histograms, outlines, placing, sharing
+from roomtrack.kernels import assignment, figures, histograms, listing, motion, outlines, surveying
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.pieces import Piece
 from roomtrack.segmentation.foreground import Foreground
-from roomtrack.tracking import arrivals, merging, motion, splitting
+from roomtrack.tracking import arrivals, merging, splitting
 from roomtrack.tracking.departures import Fate, doubt_after_relearning, fate_of
 from roomtrack.tracking.features.matcher import FeatureMatcher
 from roomtrack.tracking.identities import Identities
-from roomtrack.tracking.localisers import place_by_silhouette
 from roomtrack.tracking.locating import Locator
-from roomtrack.tracking.matching import LooksMatcher, Matcher
+from roomtrack.tracking.matching import LooksMatcher, Matcher, note_rivals
 from roomtrack.tracking.neural.mobiles import Mobiles
 from roomtrack.tracking.neural.targets import Targets
-from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.studying import study
 from roomtrack.tracking.track import Track
@@ -27,8 +26,8 @@ MATCHERS: dict[str, Callable[[], Matcher]] = {"looks": LooksMatcher, "features":
 
 class Follower:
     def __init__(self, config: Config) -> None:
-        prepare(assignment, histograms, outlines, placing, sharing)
-        self.scene = Scene(config)
+        prepare(assignment, figures, histograms, listing, motion, outlines, surveying)
+        self.scene = Scene.of(config)
         self.unclaimed: list[Piece] = []
         self._identities = Identities()
         self._choose_methods()
@@ -38,7 +37,7 @@ class Follower:
         self._matcher = MATCHERS[settings.matcher]()
         self._mobiles = Mobiles() if settings.mobiles else None
         self._targets = Targets() if settings.localiser == "neural" else None
-        self._locator = Locator(self._targets.localise if self._targets else place_by_silhouette)
+        self._locator = Locator(self._targets.localise if self._targets else None)
 
     def _reconfigure(self) -> None:
         """People keep their tracks, and the appearance models that they have."""
@@ -54,16 +53,18 @@ class Follower:
         self._identities.forget_old(scene)
         if foreground.relearnt:
             doubt_after_relearning(scene)
-        sought, self.unclaimed = self._locator.locate(scene)
+        self.unclaimed = self._locator.locate(scene)
         if self._mobiles:
             self.unclaimed = self._mobiles.classify(scene, self.unclaimed)
         if self._targets:
             self._targets.adapt(scene, self._mobiles.kinds if self._mobiles else {})
-        for track in sought:
-            motion.correct(scene, track, sought)
+        motion.correct(scene.views, scene.bodies, scene.order)
+        for track in scene.tracks:
+            if track.met:
+                note_rivals(scene, track)
         self._matcher.observe(scene)
         for track in scene.tracks.copy():
-            if track in scene.tracks:
+            if track.alive:
                 self._advance(track)
         if len(scene.tracks) > 1:
             self._merge_twins()
@@ -71,23 +72,28 @@ class Follower:
             arrivals.start_candidates(scene, self._mobiles.newcomers if self._mobiles else self.unclaimed)
 
     def _advance(self, track: Track) -> None:
-        scene, identities = self.scene, self._identities
+        scene = self.scene
         if fate := fate_of(scene, track):
             self._end(track, fate)
         elif self._mobiles and self._mobiles.is_noise(scene, track):
             self._end(track, Fate.LOST)
-        elif track.piece:
-            if since_s := study(scene, track, track.piece):
-                if track.confirmed:
-                    identities.review(scene, track)
-                    if track.rivals:
-                        self._matcher.settle(scene, track)
-                    self._learn_door(track)
-                second = splitting.split_if_double(scene, track, track.piece, since_s)
-                if second and track.confirmed:
-                    arrivals.admit_split(scene, second, identities)
+        elif piece := track.piece:
+            if since_s := study(scene, track, piece):
+                self._review(track, piece, since_s)
             if not track.confirmed:
-                arrivals.consider(scene, track, track.piece, identities)
+                arrivals.consider(scene, track, piece, self._identities)
+
+    def _review(self, track: Track, piece: Piece, since_s: float) -> None:
+        """Is a freshly studied track who it was taken for, and only one person?"""
+        scene, identities = self.scene, self._identities
+        if track.confirmed:
+            identities.review(scene, track, piece)
+            if track.rivals:
+                self._matcher.settle(scene, track)
+            self._learn_door(track)
+        second = splitting.split_if_double(scene, track, piece, since_s)
+        if second and track.confirmed:
+            arrivals.admit_split(scene, second, identities)
 
     def _learn_door(self, track: Track) -> None:
         scene = self.scene
@@ -98,7 +104,7 @@ class Follower:
 
     def _merge_twins(self) -> None:
         for twin, host in merging.find_twins(self.scene):
-            if host.piece:
+            if host.piece and twin.alive:
                 merging.absorb(self.scene, host, twin)
                 twin.proven &= twin.established
                 self._end(twin, Fate.LOST)

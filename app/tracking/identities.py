@@ -3,13 +3,17 @@
 from collections import deque
 from typing import NamedTuple
 
-from roomtrack.tracking.locating import COAST_S
+from roomtrack.kernels.bodies import ESTABLISHED_S
+from roomtrack.kernels.pieces import Piece
+from roomtrack.kernels.predicting import COAST_S, COMING_IN_S
+from roomtrack.tracking.matching import confidence
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import ESTABLISHED_S, Identity, Track
+from roomtrack.tracking.track import Identity, Track
 
 MOST_REMEMBERED = 32
 PROVISIONAL_S = 1.9
 RELIT_S = 10.0
+PLAINLY_THEM = 0.22
 SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.45
 
 
@@ -42,12 +46,15 @@ class Identities:
                 return
             self._last_id += 1
             track.identity.id, track.provisional_until = self._last_id, scene.now + PROVISIONAL_S
+            scene.assign(track, track.identity)
         track.confirmed = True
 
-    def review(self, scene: Scene, track: Track) -> None:
+    def review(self, scene: Scene, track: Track, piece: Piece) -> None:
         """Check a freshly sampled track's identity against those who are absent."""
         if track.provisional_until > scene.now and not track.touching:
             self._recall(scene, track)
+        if track.unlikeness > SOMEONE_ELSE_AT_SIDE and track.established and scene.at_side(track.edges):
+            self._check_for_return_in_front(scene, track, piece)
         if not track.rivals:
             self._check_for_usurper(scene, track)
 
@@ -57,12 +64,31 @@ class Identities:
         distances = [one.identity.appearance.distance(track.sample) for one in possible]
         if not possible or min(distances) >= scene.config.people.return_distance:
             return False
-        best = possible[distances.index(min(distances))]
+        column = distances.index(min(distances))
+        # Being nobody known is an alternative too.
+        best, track.match = (
+            possible[column],
+            confidence({0: [*distances, scene.config.people.return_distance]}, 0, column),
+        )
         self._absent.remove(best)
         scene.assign(track, best.identity)
         track.provisional_until = 0.0
         track.alone_s = max(track.alone_s, ESTABLISHED_S)
         return True
+
+    def _check_for_return_in_front(self, scene: Scene, track: Track, piece: Piece) -> None:
+        """Someone who comes back in front of a person at the side makes no blob of their own."""
+        whole = track.visibility > 0.8 and track.width > 0.2 * track.height and not track.touching
+        distances = (one.identity.appearance.distance(track.sample) for one in self._absent)
+        if (
+            whole
+            and scene.has_room
+            and min(distances, default=1) < min(PLAINLY_THEM, scene.config.people.return_distance)
+        ):
+            newcomer = scene.start(piece)
+            newcomer.y += 0.02 * newcomer.height  # Whoever's feet are lower is in front.
+            newcomer.born_at -= COMING_IN_S
+            self.admit(scene, newcomer)
 
     def _check_for_usurper(self, scene: Scene, track: Track) -> None:
         """A track that comes out of a merged blob looking quite different has been carried off by someone unseen."""

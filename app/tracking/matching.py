@@ -6,20 +6,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from roomtrack.kernels.assignment import assign
+from roomtrack.kernels.pieces import Piece
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Sample
-from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Course, Track
 
-SWAP_MARGIN = 0.046
+SWAP_MARGIN, MARGIN_FROM_ABOVE = 0.046, 0.15
+"""How much better a swap must fit. From above, people are seldom mixed up, and their looks say less."""
 PARTING = 0.1
+MOST_RIVALS = 3
 OFF_COURSE, OFF_DEPTH = 0.16, 0.13
 COURSE_WEIGHT, COURSE_S = 0.23, 1.2
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
 
 Distances = dict[int, list[float]]
 """From each body that can be seen, by its row, to every identity."""
+
+
+def note_rivals(scene: Scene, track: Track) -> None:
+    """Only the latest are kept, so that a crowd costs no more for each person than a handful does."""
+    met = track.met
+    while met:
+        slot = met.bit_length() - 1
+        met ^= 1 << slot
+        if (rival := scene.in_slot[slot]) not in track.rivals:
+            track.rivals = [*track.rivals[1 - MOST_RIVALS :], rival]
 
 
 class Matcher(Protocol):
@@ -47,7 +59,9 @@ class LooksMatcher:
             if len(courses) == len(group) and (piece := group[row].piece):
                 for column, course in enumerate(courses):
                     distances[row][column] += _departure(course, group[row].x, piece, scene.now)
-        if reassign(scene, group, distances, SWAP_MARGIN) and has_been_apart(scene, track):
+        if reassign(
+            scene, group, distances, SWAP_MARGIN if scene.sizes.upright else MARGIN_FROM_ABOVE
+        ) and has_been_apart(scene, track):
             track.rivals.clear()
 
 

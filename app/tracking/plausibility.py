@@ -2,8 +2,7 @@
 
 import math
 
-from roomtrack.tracking.fragments import TALLEST
-from roomtrack.tracking.pieces import Piece
+from roomtrack.kernels.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
@@ -16,8 +15,7 @@ STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 HEIGHT_PER_SIDE = 2.2
 """A person's height over the side of a square with their area."""
-THINNEST_CUT_OFF = 0.35
-SLIVER = 2.0
+THINNEST_CUT_OFF = 0.45
 
 
 def travel_needed(scene: Scene, track: Track) -> float:
@@ -62,42 +60,3 @@ def is_stripe(scene: Scene, piece: Piece) -> bool:
     """Someone cut off by the bottom of the picture looks broader than a whole person, never thinner."""
     cut_off = piece.bottom > scene.height - 3 and not scene.at_side(piece.edges)
     return cut_off and piece.height < scene.height / 2 and scene.slimness(piece.width, piece.height) < THINNEST_CUT_OFF
-
-
-def is_limb(scene: Scene, track: Track) -> bool:
-    if track.twin_s or not scene.sizes.upright:
-        return bool(track.twin_s)
-    return any(other.piece and other is not track and _is_limb_of(scene, track, other) for other in scene.tracks)
-
-
-def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:
-    apart = abs(track.x - other.x) - (track.width + other.width) / 2
-    span = abs(track.y - other.y) + (track.height + other.height) / 2
-    # The hand and the foot of someone coming in.
-    if (
-        apart < 0
-        and scene.at_side(track.edges)
-        and not other.established
-        and span > 0.9 * (track.height + other.height)
-    ):
-        return other.confirmed or other.area > track.area
-    # What is missing from someone whose clothes match the room.
-    whole = other.standing_height
-    partial = other.shrunken or (other.visibility < 0.6 and not other.touching)
-    if other.confirmed and partial and apart < 0.25 * whole and span < TALLEST * whole and track.height < 0.6 * whole:
-        return True
-    # A head or a hand, over a body that shows only in part.
-    if other.confirmed and track.area < 0.25 * other.area and apart < 0 and span < 2 * other.height:
-        return True
-    # A sliver of someone who is only starting to show.
-    if (
-        not other.established
-        and other.area > SLIVER * track.area
-        and apart < 0.15 * other.height
-        and span < 1.2 * other.height
-    ):
-        return True
-    # Something much smaller than the person beside it, yet no farther away, is their foot, hand or shadow.
-    top = track.y - track.height / 2
-    low = other.y - 0.2 * other.height < top < other.y + 0.7 * other.height
-    return low and track.height < 0.5 * other.height and apart < 0.25 * other.height

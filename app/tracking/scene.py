@@ -1,40 +1,63 @@
 """Everything that the tracker's steps share: the frame in hand, the tracks, and what is known of the room."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from roomtrack.config import Config
-from roomtrack.kernels.bodies import BANDS, BINS, SHAPE_COLUMNS, SHAPE_ROWS
+from roomtrack.kernels.bodies import MOST_BODIES, Body
+from roomtrack.kernels.pieces import Edges, Piece, measure_part
+from roomtrack.kernels.silhouettes import BANDS, BINS, SHAPE_COLUMNS, SHAPE_ROWS
+from roomtrack.kernels.view import View, Views
 from roomtrack.segmentation.foreground import Foreground
 from roomtrack.tracking.appearance import Palette, Sample, take_sample
 from roomtrack.tracking.appearances import APPEARANCES
 from roomtrack.tracking.exits import Exits
-from roomtrack.tracking.pieces import Edges, Piece
-from roomtrack.tracking.sizes import Sizes
 from roomtrack.tracking.track import Identity, Track
 
-MOST_TRACKS = 64
 UNKNOWN_COLOURS = 0.029
 """Someone only glimpsed so far may turn out to wear anything."""
 
 
-class Scene:
-    foreground: Foreground
+class Cut(NamedTuple):
+    """The side of a line where `across` x + `down` y < `at`."""
 
-    def __init__(self, config: Config) -> None:
+    across: float
+    down: float
+    at: float
+
+    def other_side(self) -> "Cut":
+        return Cut(-self.across, -self.down, 1e-6 - self.at)
+
+
+UNCUT = Cut(0.0, 0.0, 1.0)
+
+
+class Scene(View):
+    foreground: Foreground
+    relearnt_at = _usual_brightness = 0.0
+    relit_at = -math.inf
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        views = View.table(1)
+        scene = cls.at(views, 0)
+        scene._begin(views, config)
+        return scene
+
+    def _begin(self, views: Views, config: Config) -> None:
+        self.views, self.bodies = views, Body.table(MOST_BODIES)
         self.width, self.height = config.picture.width, config.picture.height
-        self.stretch = 1.0
-        """A working pixel's true width over its height."""
-        self.now = self.elapsed_s = self.relearnt_at = 0.0
-        self.relit_at, self._usual_brightness = -math.inf, 0.0
         self.tracks: list[Track] = []
-        self.shapes = np.zeros((MOST_TRACKS, SHAPE_ROWS, SHAPE_COLUMNS), np.float32)
-        self.tables = np.zeros((MOST_TRACKS, BANDS, BINS), np.float32)
+        self.in_slot: dict[int, Track] = {}
+        self.slots = self.order = np.zeros(0, np.int32)
+        """Of all the tracks, and of those who are looked for in this frame, surest first."""
+        self.shapes = np.zeros((MOST_BODIES, SHAPE_ROWS, SHAPE_COLUMNS), np.float32)
+        self.tables = np.zeros((MOST_BODIES, BANDS, BINS), np.float32)
         self.owners = np.zeros((self.height, self.width), np.uint8)
-        self.blob_areas: list[int] = []
-        self.palette, self.sizes, self.exits = Palette(), Sizes(), Exits()
-        self._free_slots = list(range(MOST_TRACKS))
+        self.palette, self.exits = Palette(), Exits()
+        self._free_slots = list(reversed(range(MOST_BODIES)))
         self.reconfigure(config)
 
     def reconfigure(self, config: Config) -> None:
@@ -43,6 +66,8 @@ class Scene:
         self._describe = APPEARANCES[config.tracking.appearance](config.tracking)
         self.floor = config.floor.fit()
         self.exits.draw(config.scene, (self.height, self.width))
+        for track in self.tracks:
+            track.veiled = False
 
     def begin_frame(self, foreground: Foreground, elapsed_s: float) -> None:
         self.foreground, self.elapsed_s = foreground, elapsed_s
@@ -59,46 +84,48 @@ class Scene:
     def has_room(self) -> bool:
         return bool(self._free_slots)
 
-    def at_border(self, edges: Edges, margin: float = 1.5) -> bool:
-        left, top, right, bottom = edges
-        return left < margin or top < margin or right > self.width - margin or bottom > self.height - margin
-
-    def at_side(self, edges: Edges, margin: float = 1.5) -> bool:
-        return edges[0] < margin or edges[2] > self.width - margin
-
-    def slimness(self, width: float, height: float) -> float:
-        return self.stretch * width / height
-
-    def expected_height(self, bottom: float) -> float | None:
-        """Of someone whose box ends at `bottom`. Unknown if their feet are out of the picture."""
-        return self.sizes.height(bottom) if bottom < self.height - 1 else None
+    def others_area(self, track: Track, piece: Piece) -> float:
+        """One person's area where `piece` is. 0 if it is unknown, or known only from `track`, which may be a pair."""
+        return self.sizes.area(self.expected_height(piece.bottom)) if self.sizes.weight_s > track.alone_s else 0.0
 
     def sample(self, piece: Piece, edges: Edges) -> Sample:
-        return take_sample(self.foreground, self.owners, piece.owner, edges, self.palette)
+        sample = take_sample(self.foreground, self.owners, piece.owner, edges, self.palette)
+        if not self.sizes.upright:  # From above, a body lies any way round, so it has no bands.
+            weights = sample.shape.reshape(BANDS, -1).sum(1)
+            sample.histogram[:] = weights @ sample.histogram / (weights.sum() + 1e-6)
+        return sample
+
+    def part_of(self, piece: Piece, edges: tuple[int, int, int, int], cut: Cut = UNCUT) -> Piece:
+        """What lies in a box, and on one side of a cut. It may have no area."""
+        measures = measure_part(self.owners, self.foreground.stillness, piece.owner, *edges, *cut)
+        return Piece(piece.owner, piece.blob, *measures, piece.firm * measures[0] // piece.area)
 
     def new_identity(self, sample: Sample) -> Identity:
         return Identity(self._describe(sample))
 
     def assign(self, track: Track, identity: Identity) -> None:
-        track.identity = identity
+        """Call it again whenever the identity changes."""
+        track.identity, track.id, track.studied_s = identity, identity.id, identity.studied_s
         self.tables[track.slot] = identity.appearance.table
         if identity.studied_s < 1:
             self.tables[track.slot] += UNKNOWN_COLOURS * (1 - identity.studied_s)
 
     def start(self, piece: Piece) -> Track:
-        now, sample, firmness = self.now, self.sample(piece, piece.edges), piece.firm / piece.area
-        identity, slot = self.new_identity(sample), self._free_slots.pop()
-        track = Track(identity, slot, 0, 0, 0, 0, 0, piece.edges, now, now, now, sample, (0, 0, 0), firmness, piece)
-        track.fit(piece)
+        slot, sample = self._free_slots.pop(), self.sample(piece, piece.edges)
+        track = self.in_slot[slot] = Track.at(self.bodies, slot)
+        track.begin(slot, piece, sample, self.now)
         self.shapes[slot] = sample.shape
-        self.assign(track, identity)
+        self.assign(track, self.new_identity(sample))
         self.tracks.append(track)
+        self.slots = np.fromiter(self.in_slot, np.int32)
         return track
 
     def remove(self, track: Track) -> None:
         self.tracks.remove(track)
+        del self.in_slot[track.slot]
+        self.slots = np.fromiter(self.in_slot, np.int32)
         self._free_slots.append(track.slot)
-        track.piece = None
+        track.end()
         for other in self.tracks:
             if track in other.rivals:
                 other.rivals.remove(track)

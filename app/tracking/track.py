@@ -1,15 +1,13 @@
 """A body being followed, and the identity that it carries."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from roomtrack.kernels.bodies import Body
+from roomtrack.kernels.pieces import Edges, Piece
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Appearance, Sample
-from roomtrack.tracking.pieces import Edges, Piece
-
-ESTABLISHED_S = 0.5
-DISTINCT_S = 0.21
 
 
 class Course(NamedTuple):
@@ -33,118 +31,52 @@ class Identity:
     """From when they were last clear of everyone."""
 
 
-@dataclass(slots=True, eq=False)
-class Track:
-    """Lengths are in working pixels. Fields ending in `_at` are times on the scene's clock."""
+class Track(Body):
+    """A row of the scene's table of bodies, with what only Python needs."""
 
     identity: Identity
-    slot: int
-    x: float
-    y: float
-    width: float
-    height: float
-    area: float
-    """Pixels that the whole body usually covers."""
     origin: Edges
-    born_at: float
-    seen_at: float
-    moved_at: float
     sample: Sample
-    centroid: tuple[float, float, int]
-    """The last piece's x, y and area."""
-    firmness: float
-    """The share of its pixels that are far from the background."""
-    piece: Piece | None
-    """What shows of it in this frame."""
-
-    velocity_x: float = 0.0
-    velocity_y: float = 0.0
-    last_x: float = 0.0
-    last_y: float = 0.0
-    hits: int = 1
-    visibility: float = 1.0
-    cover: float = 0.0
-    """The most of its box that another's overlaps."""
-    most_cover: float = 0.0
-    """In this occlusion so far."""
-    crowded: bool = False
-    """Near enough to someone to need placing."""
-    coming_in: bool = False
-    """Only partly in the picture so far, so its silhouette says nothing about where the rest is."""
-    veiled: bool = False
-    """Partly in an ignored area, where nothing of it can show."""
-    touching: bool = False
-    walking: bool = False
-
-    # Evidence that this is a person.
-    confirmed: bool = False
-    proven: bool = False
-    """It went far enough to be held however long it then keeps still."""
-    entered: bool = True
-    """It began as a blob of its own, and not as part of another."""
+    sampled_at = -math.inf
+    rivals: list["Track"]
+    """Those it has overlapped, and may have been mixed up with."""
     partner: "Track | None" = None
     """What it was split from. Until it moves by itself, it may only be something that they carried."""
-    stirred_at: float = 0.0
-    door_checked: bool = False
-    travel_x: float = 0.0
-    travel_y: float = 0.0
-    path: float = 0.0
-    """The length of its recent steps, whatever their direction."""
-    alone_s: float = 0.0
-    """Time seen confirmed, moving, clear of others and shaped like one person."""
-    isolated_s: float = 0.0
-    """Time with nobody else anywhere near."""
-    moving_apart_s: float = 0.0
-    apart_s: float = 0.0
-    apart_at: float = -math.inf
-    mixed_at: float = -math.inf
-    at_side_at: float = -math.inf
-    short_at: float = -math.inf
-    at_door: bool = False
-    walked_at: float = -math.inf
-    set_off_at: float = 0.0
-    standing_height: float = 0.0
-
-    # Evidence that it is not one person, or not the one it is taken for.
-    double_s: float = 0.0
-    twin_s: float = 0.0
-    covered_s: float = 0.0
-    lifeless_s: float = 0.0
-    sampled_at: float = -math.inf
-    unlikeness: float = 0.0
-    """The last sample's distance from its identity's appearance."""
-    doubts: int = 0
-    rivals: list["Track"] = field(default_factory=list)
-    """Those it has overlapped, and may have been mixed up with."""
-    provisional_until: float = 0.0
     match: Match | None = None
+    alive = True
+    door_checked = at_door = False
+
+    # Evidence that it is not a person, not one person, or not the one it is taken for.
+    short_at = -math.inf
+    tall_s = 0.0
+    """Time seen walking tall enough on a calibrated floor, less time too short."""
+    double_s = twin_s = covered_s = lifeless_s = provisional_until = 0.0
+    doubts = 0
+
+    def begin(self, slot: int, piece: Piece, sample: Sample, now: float) -> None:
+        self.reset()
+        self._shown = self.shown
+        self.slot, self.origin, self.sample, self.rivals = slot, piece.edges, sample, []
+        self.born_at = self.seen_at = self.moved_at = now
+        self.firmness, self.blob_area = piece.firm / piece.area, piece.area
+        self.fit(piece)
+
+    def end(self) -> None:
+        """Its row may go to another track, and whoever still knows this one must not see theirs."""
+        self.alive, self._shown = False, Piece()
 
     @property
-    def edges(self) -> Edges:
-        half_width, half_height = self.width / 2, self.height / 2
-        return self.x - half_width, self.y - half_height, self.x + half_width, self.y + half_height
+    def piece(self) -> Piece | None:
+        """What shows of it in this frame."""
+        return self._shown if self._shown.area else None
 
     @property
-    def size(self) -> float:
-        return math.sqrt(self.width * self.height)
-
-    @property
-    def established(self) -> bool:
-        return self.alone_s >= ESTABLISHED_S
-
-    @property
-    def shrunken(self) -> bool:
-        return self.height < 0.7 * self.standing_height
-
-    @property
-    def solid(self) -> bool:
-        """Worth making way for: a person, or a candidate that has been clearly seen apart from everyone."""
-        return self.confirmed or (
-            self.entered and self.apart_s > DISTINCT_S and self.firmness > 0.3 - 0.2 * self.apart_s
-        )
+    def throng(self) -> int:
+        """How many times longer it takes to judge someone, because they are hidden by one person after another."""
+        return max(self.company - 1, 1) ** 2
 
     def fit(self, piece: Piece) -> None:
-        self.piece, self.area = piece, piece.area
+        self.shown, self.area, self.last_area = piece, piece.area, piece.area
         self.x, self.y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
         self.width, self.height = piece.width, piece.height
-        self.centroid = piece.sum_x / piece.area, piece.sum_y / piece.area, piece.area
+        self.centroid_x, self.centroid_y = piece.sum_x / piece.area, piece.sum_y / piece.area

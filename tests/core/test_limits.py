@@ -16,8 +16,8 @@ from roomtrack import Config, Frame, RoomtrackError, Tracker, load_config
 from roomtrack.config.document import MAX_BYTES
 from roomtrack.config.presets import PRESETS
 from roomtrack.drivers.demo import DemoRoom, tour
+from roomtrack.kernels.bodies import MOST_BODIES
 from roomtrack.segmentation.cleanup import MOST_BLOBS
-from roomtrack.tracking.scene import MOST_TRACKS
 
 SPARE_BYTES, SPARE_CPU_S = 400 << 20, 30
 """Beyond what the process has used already. The time stops a runaway, and is no benchmark."""
@@ -145,9 +145,9 @@ def track_a_flood(preset):
         segmented = tracker.segment(frame)
         blobs.append(segmented.foreground.blobs)
         people.append(len(tracker.track(segmented).people))
-    assert max(blobs) <= MOST_BLOBS and max(people) <= MOST_TRACKS
+    assert max(blobs) <= MOST_BLOBS and max(people) <= MOST_BODIES
     if preset is None:
-        assert max(blobs) > MOST_TRACKS, "the flood should reach the tracker"
+        assert max(blobs) > MOST_BODIES, "the flood should reach the tracker"
 
 
 @linux_only

@@ -9,7 +9,7 @@ from roomtrack import Config, Frame, PersonState, RoomtrackError, Signal, Tracke
 from roomtrack.drivers.demo import DemoRoom, Scene
 from roomtrack.drivers.demo.layout import LEFT
 from roomtrack.drivers.demo.outfits import RED
-from roomtrack.tracking.scene import MOST_TRACKS
+from roomtrack.kernels.bodies import MOST_BODIES
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def follow(frames, change=lambda image: image, clock=lambda frame: frame.time):
 
 def check(result):
     width, height = result.size
-    assert len({person.id for person in result.people}) == len(result.people) <= MOST_TRACKS
+    assert len({person.id for person in result.people}) == len(result.people) <= MOST_BODIES
     for person in result.people:
         left, top, box_width, box_height = person.box
         assert 0 <= left < left + box_width <= width + 1e-6

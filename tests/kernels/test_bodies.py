@@ -2,11 +2,13 @@ import cv2
 import numpy as np
 import pytest
 
-from roomtrack.kernels import blobs, bodies, histograms, placing, sharing
+from roomtrack.kernels import blobs, histograms, ovals, pieces, placing, sharing, silhouettes
+from roomtrack.kernels.bodies import Body
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.pieces import Piece
 from roomtrack.tracking.appearance import Palette
 
-prepare(blobs, histograms, placing, sharing)
+prepare(blobs, histograms, ovals, pieces, placing, sharing)
 SHAPE = (100, 128)
 RED, BLUE = (80, 100, 200), (80, 200, 100)
 
@@ -18,8 +20,8 @@ def levels():
 
 
 def sample(owners, owner, edges, planes):
-    shape = np.empty((bodies.SHAPE_ROWS, bodies.SHAPE_COLUMNS), np.float32)
-    histogram = np.empty((bodies.BANDS, bodies.BINS), np.float32)
+    shape = np.empty((silhouettes.SHAPE_ROWS, silhouettes.SHAPE_COLUMNS), np.float32)
+    histogram = np.empty((silhouettes.BANDS, silhouettes.BINS), np.float32)
     histograms.sample_body(owners, owner, *edges, planes, np.full(SHAPE, 255, np.uint8), levels(), shape, histogram)
     return shape, histogram
 
@@ -36,20 +38,28 @@ class Pair:
             looks.insert(0, sample(self.truth, owner, (left, top, left + 20, top + 48), self.planes))
         self.shapes, self.tables = map(np.stack, zip(*looks, strict=True))
         self.mask = np.where(self.truth, 255, 0).astype(np.uint8)
-        self.table = np.array([[54, 46, 20, 48, 6, 6, 0, 255, 1, 1, 0], [58, 41, 20, 48, 6, 6, 1, 255, 1, 1, 0]], float)
+        self.table, self.order = Body.table(2), np.arange(2, dtype=np.int32)
+        self.bodies = [Body.at(self.table, slot) for slot in range(2)]
+        for slot, (body, centre) in enumerate(zip(self.bodies, [(54, 46), (58, 41)], strict=True)):
+            body.slot, (body.x, body.y), body.width, body.height = slot, centre, 20, 48
+            body.reach = body.rise = body.spread = 6
+            body.stale_ticks, body.to_place, body.weight = 255, True, 1
+        self.looks = self.table, self.order, self.shapes, self.tables, self.planes, levels()
         runs = blobs.room_for_runs(SHAPE)
         self.runs = runs[: blobs.find_runs(self.mask, runs)[0]]
 
     def share(self, stillness):
         owners = np.ones(SHAPE, np.uint8)
-        sharing.share_pixels(self.table, self.shapes, self.tables, self.planes, levels(), stillness, self.runs, owners)
+        sharing.share_pixels(*self.looks, stillness, self.runs, owners)
         return owners
 
 
 def test_overlapping_bodies_are_placed_where_they_stand():
     pair = Pair()
-    placing.place_bodies(pair.table, pair.shapes, pair.tables, pair.planes, levels(), pair.mask)
-    np.testing.assert_allclose(pair.table[:, :2], [[50, 48], [62, 38]], atol=20 / bodies.SHAPE_COLUMNS)
+    placing.place_bodies(*pair.looks, pair.mask)
+    np.testing.assert_allclose(
+        [(body.x, body.y) for body in pair.bodies], [[50, 48], [62, 38]], atol=20 / silhouettes.SHAPE_COLUMNS
+    )
 
 
 def test_pixels_go_to_the_body_of_their_colour():
@@ -59,25 +69,53 @@ def test_pixels_go_to_the_body_of_their_colour():
 
 def test_a_walker_leaves_what_has_long_been_still():
     pair = Pair()
-    pair.table[:, bodies.STALE] = 30
+    pair.table["stale_ticks"] = 30
     np.testing.assert_array_equal(pair.share(np.full(SHAPE, 31, np.uint8)), pair.mask)
 
 
+def test_ovals_part_two_slanting_bodies_whose_boxes_overlap():
+    pair, truth = Pair(), np.zeros(SHAPE, np.uint8)
+    pair.planes[:], pair.tables[:] = 128, 0
+    for body, centre in zip(pair.bodies, [(50, 50), (64, 46)], strict=True):
+        alone = cv2.ellipse(np.zeros(SHAPE, np.uint8), centre, (20, 7), 45, 0, 360, 1, -1)
+        truth[alone > 0] = body.slot + 1
+        body.x, body.y, body.width, body.height = centre[0] + 2, centre[1] - 1, 30, 30
+        pair.shapes[body.slot] = sample(
+            alone, 1, (centre[0] - 15, centre[1] - 15, centre[0] + 15, centre[1] + 15), pair.planes
+        )[0]
+    owners, runs = np.sign(truth), blobs.room_for_runs(SHAPE)
+    ovals.share_among_ovals(*pair.looks, runs[: blobs.find_runs(truth, runs)[0]], owners)
+    assert (owners == truth)[truth > 0].mean() > 0.95
+
+
+def sums(where, stillness):
+    y, x = np.nonzero(where)
+    return len(y), (stillness[y, x] < 8).sum(), x.min(), y.min(), x.max() + 1, y.max() + 1, x.sum(), y.sum()
+
+
 def test_pieces_sum_their_pixels(random):
-    pair, pieces = Pair(), np.ones((8, sharing.PIECE_FIELDS), np.int32)
+    pair, table = Pair(), Piece.table(8)
     stillness, distance = random.integers(0, 100, size=(2, *SHAPE), dtype=np.uint8)
-    assert sharing.measure_pieces(pair.truth, stillness, distance, pair.runs, 2, 1, pieces) == 2
-    for piece in pieces[:2].tolist():
-        y, x = np.nonzero(pair.truth == piece[0])
-        moving, firm = (stillness[y, x] < 8).sum(), (distance[y, x] >= sharing.FIRM_DISTANCE).sum()
-        assert piece[1:] == [0, len(y), moving, x.min(), y.min(), x.max() + 1, y.max() + 1, firm, x.sum(), y.sum()]
+    assert pieces.measure_pieces(pair.truth, stillness, distance, pair.runs, table) == 2
+    for owner, blob, *measures, firm in table[:2].tolist():
+        assert (blob, *measures) == (0, *sums(pair.truth == owner, stillness))
+        assert firm == (distance[pair.truth == owner] >= pieces.FIRM_DISTANCE).sum()
+
+
+def test_a_part_sums_the_pixels_before_a_line(random):
+    pair, (y, x) = Pair(), np.indices(SHAPE)
+    stillness = random.integers(0, 16, size=SHAPE, dtype=np.uint8)
+    measures = pieces.measure_part(pair.truth, stillness, 1, 0, 30, 128, 100, 0.5, 0.25, 37.0)
+    assert measures == sums((pair.truth == 1) & (y >= 30) & (0.5 * x + 0.25 * y < 37), stillness)
 
 
 def test_a_sample_keeps_the_mean_colour_between_its_bins():
     pair = Pair()
     _, histogram = sample(pair.truth, 1, (40, 24, 60, 72), pair.planes)
-    centres = np.indices((bodies.LEVELS,) * 3).reshape(3, -1)
-    np.testing.assert_allclose(histogram @ centres.T, np.tile(levels()[range(3), RED], (bodies.BANDS, 1)), atol=1e-4)
+    centres = np.indices((silhouettes.LEVELS,) * 3).reshape(3, -1)
+    np.testing.assert_allclose(
+        histogram @ centres.T, np.tile(levels()[range(3), RED], (silhouettes.BANDS, 1)), atol=1e-4
+    )
 
 
 def test_a_sample_outside_the_picture_is_empty():
@@ -88,7 +126,7 @@ def test_a_sample_outside_the_picture_is_empty():
 
 
 def test_distance_is_opencvs_bhattacharyya_band_by_band(random):
-    first, second = random.dirichlet(np.full(bodies.BINS, 0.3), (2, bodies.BANDS)).astype(np.float32)
+    first, second = random.dirichlet(np.full(silhouettes.BINS, 0.3), (2, silhouettes.BANDS)).astype(np.float32)
     bands = [cv2.compareHist(a, b, cv2.HISTCMP_BHATTACHARYYA) ** 2 for a, b in zip(first, second, strict=True)]
     expected = np.average(np.square(bands), weights=[histograms.HEAD_WEIGHT, 1, 1, histograms.FEET_WEIGHT]) ** 0.5
     assert histograms.histogram_distance(first, second) == pytest.approx(expected, abs=1e-4)

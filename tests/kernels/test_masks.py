@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from roomtrack.kernels import blobs, filters, outlines
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.pieces import Piece
 
 prepare(blobs, filters, outlines)
 SQUARE = np.ones((3, 3), int)
@@ -98,17 +99,9 @@ def test_trim_drops_a_thin_spur_and_other_owners():
     owners = np.zeros((60, 60), np.uint8)
     owners[10:50, 20:30] = owners[49, 30:55] = 3
     owners[10:50, 5:20] = 4
-    assert outlines.trim(owners, 3, 0, 0, 60, 60, 0.06, 0.06) == (20, 10, 30, 50)
-
-
-@pytest.mark.parametrize(("across", "down"), [(1, 0), (0, 1), (1, 1), (1, -1)])
-def test_the_neck_is_where_two_discs_join(across, down):
-    y, x = np.indices((60, 60))
-    step = np.array([across, down]) * 9.5 / np.hypot(across, down)
-    discs = [np.hypot(x - 30 - side * step[0], y - 30 - side * step[1]) < 10 for side in (-1, 1)]
-    thickness, at, _ = outlines.find_neck(np.any(discs, 0).astype(np.uint8), 1, 5, 8, 55, 52, across, down)
-    assert at == pytest.approx(30 * (across + down), abs=1)
-    assert thickness == pytest.approx(0.3, abs=0.1)
+    piece = Piece(owner=3, right=60, bottom=60)
+    outlines.trim(owners, piece, 0.06, 0.06)
+    assert piece.edges == (20, 10, 30, 50)
 
 
 def test_count_reaching(random, shape):
@@ -119,5 +112,5 @@ def test_count_reaching(random, shape):
 def test_soles_are_the_lowest_firm_row():
     owners, distance = np.ones((40, 40), np.uint8), np.full((40, 40), 20, np.uint8)
     distance[24, 12] = distance[30, 35] = 90
-    assert outlines.find_soles(owners, distance, 1, 10, 5, 20, 38, 50) == 25
-    assert outlines.find_soles(owners, distance, 2, 10, 5, 20, 38, 50) == 5
+    assert outlines.find_soles(owners, distance, Piece(owner=1, left=10, top=5, right=20, bottom=38), 50) == 25
+    assert outlines.find_soles(owners, distance, Piece(owner=2, left=10, top=5, right=20, bottom=38), 50) == 5

@@ -4,9 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from roomtrack.drivers.demo import Scene, tour
-from roomtrack.drivers.demo.camera import OVERHEAD, WALL
+from roomtrack.drivers.demo.camera import HIGH, OVERHEAD, WALL
+from roomtrack.drivers.demo.crowd import mingle
 from roomtrack.drivers.demo.layout import BEHIND_SOFA, BEHIND_TABLE, DOOR, LEFT, RIGHT, SOFA, WALL_COLOUR, table
-from roomtrack.drivers.demo.outfits import BLUE, GREEN, RED, SIMILAR, YELLOW
+from roomtrack.drivers.demo.outfits import BLUE, GREEN, RED, SIMILAR, YELLOW, random_outfit
 from roomtrack.drivers.demo.shape import shaded
 
 # Two outfits, and how far from the camera each person walks, in metres.
@@ -99,6 +100,20 @@ def stranger_enters_as_another_leaves():
     return scene
 
 
+def returns_in_front_of_someone_at_the_side():
+    scene = Scene(seed=33)
+    returner = scene.person(BLUE).enter(RIGHT, (0.0, 3.4), at_s=2).wait(1).leave(LEFT)
+    scene.person(RED).enter(RIGHT, (-2.35, 3.9), at_s=9).face((0, 0)).until(24).leave(RIGHT)
+    returner.until(17).enter([(-3.7, 3.4)], (0.5, 3.4)).wait(1).leave(RIGHT)
+    return scene
+
+
+def wander(view, people):
+    scene = Scene(seed=35, view=view, furniture=())
+    mingle(scene, [scene.person(random_outfit(scene.random)) for _ in range(people)], seconds=20)
+    return scene
+
+
 def takes_off_a_jersey():
     scene = Scene(seed=32)
     changer = scene.person(RED).enter(LEFT, (-1.2, 3.6), at_s=2).face((0, 0)).take_off_jersey((214, 216, 214))
@@ -127,6 +142,9 @@ TELLING_APART = {
     "ducks_for_too_long": partial(ducks_behind_the_sofa, 26),
     "returns_after_a_minute": returns_after_a_minute,
     "stranger_enters_as_another_leaves": stranger_enters_as_another_leaves,
+    "returns_in_front_of_someone_at_the_side": returns_in_front_of_someone_at_the_side,
+    "four_wander_under_the_camera": partial(wander, OVERHEAD, 4),
+    "twenty_wander": partial(wander, HIGH, 20),
     "takes_off_a_jersey": takes_off_a_jersey,
     "tour": partial(tour, size=(192, 144)),
 }

@@ -72,6 +72,22 @@ def test_a_stranger_who_enters_as_another_leaves_has_a_new_id():
     assert (replay.ids(1), replay.ids(2)) == ([1], [2])
 
 
+def test_someone_who_returns_in_front_of_another_has_their_own_id_at_once():
+    replay = Replay("returns_in_front_of_someone_at_the_side")
+    assert (replay.ids(1), replay.ids(2)) == ([1], [2])
+
+
+@pytest.mark.parametrize("name", ["four_wander_under_the_camera", "twenty_wander"])
+def test_a_group_that_wanders_is_counted_to_within_a_tenth(name):
+    moments = Replay(name).moments
+    inside = [sum(person.inside for person in now.truth.values()) for now in moments]
+    errors = [
+        max(least - len(now.people), len(now.people) - len(now.truth), 0)
+        for least, now in zip(inside, moments, strict=True)
+    ]
+    assert sum(errors) < 0.1 * sum(len(now.truth) for now in moments)
+
+
 def test_the_demo_gives_three_people_three_ids():
     replay = Replay("tour")
     assert {person.id for now in replay.moments for person in now.people} == {1, 2, 3}

@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 
 from roomtrack.config.sections.tracking import TrackingSettings
 from roomtrack.kernels import mixture, swatches
-from roomtrack.kernels.bodies import BANDS, BINS
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.silhouettes import BANDS, BINS
 from roomtrack.tracking.appearance import take_sample
 from roomtrack.tracking.appearances import APPEARANCES
 from tests.tracking_methods.figures import BLACK, BLUE, GREEN, RED, WHITE, Figure, look_at

@@ -93,7 +93,7 @@ def test_occlusions_are_predicted_largest_first_and_explain_who_vanishes():
     assert predict_occlusions(people, 0.04, 0.05) == []
     assert predict_occlusions(people, 0.04, 0.5) == [(blue, green), (red, blue)]
     assert predict_occlusions(people, 0.5, 0) == [(blue, green)]
-    green.piece = None
+    green.shown.area = 0
     assert find_groups(people, []) == [[red], [blue]]
     assert find_groups(people, [(blue, green), (red, green)]) == [[red], [blue, green]]
 

@@ -10,10 +10,10 @@ from roomtrack.drivers.demo.camera import HIGH, OVERHEAD, WALL
 from roomtrack.drivers.demo.survey import in_picture
 from roomtrack.kernels import boxes
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.pieces import Piece
 from roomtrack.tracking.neural.box_model import Kind, kind_of, misfits
 from roomtrack.tracking.neural.fusion import Fusion
 from roomtrack.tracking.neural.mobiles import Mobiles
-from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from tests.tracking_methods.figures import BLUE, GREEN, RED, Figure, Stage
 
@@ -27,7 +27,7 @@ def outline(view, sides_m, turn=0.0):
     corners = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0, 1)))) * sides_m
     spin = [[np.cos(turn), np.sin(turn), 0], [-np.sin(turn), np.cos(turn), 0], [0, 0, 1]]
     points = np.array(in_picture(room, corners @ spin + (0.3, 4.1, 0))) * (192, 144)
-    return Scene(Config.model_validate({"floor": floor_calibration(room)})), (*points.min(0), *points.max(0))
+    return Scene.of(Config.model_validate({"floor": floor_calibration(room)})), (*points.min(0), *points.max(0))
 
 
 @pytest.mark.parametrize("view", [WALL, HIGH, OVERHEAD])
@@ -52,8 +52,15 @@ def test_kinds_on_a_calibrated_floor(sides_m, kind):
 
 def with_learnt_sizes(*overrides):
     stage = Stage(*overrides)
-    for foot in (80, 120) * 10:
-        stage.scene.sizes.learn(foot, 16, 48, 768, 0.2)
+    sizes = stage.scene.sizes
+    sizes.weight_s, sizes.mean_foot, sizes.mean_height, sizes.known_range, sizes.aspect, sizes.fill = (
+        4,
+        100,
+        48,
+        75,
+        1 / 3,
+        1,
+    )
     return stage
 
 

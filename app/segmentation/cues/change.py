@@ -10,8 +10,8 @@ from roomtrack.drivers.frame import Image
 from roomtrack.kernels import change, filters, relighting
 from roomtrack.kernels.arrays import Bytes2
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.smoothing import share_of
 from roomtrack.segmentation.evidence import Cue, Evidence
-from roomtrack.segmentation.smoothing import share_of
 
 # Each cue's limit, for every grey level of detection.threshold. The thesis leaves its own unsaid.
 DELTA_E_SHARE = 0.45

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from roomtrack.kernels.arrays import Doubles1, Floats1, Floats2
-from roomtrack.kernels.bodies import BANDS, BINS, LEVELS
+from roomtrack.kernels.silhouettes import BANDS, BINS, LEVELS
 from roomtrack.kernels.swatches import UNITS_PER_BIN, list_colours, median_distance
 from roomtrack.segmentation.mixture import Mixture
 from roomtrack.tracking.appearance import BIN_COLOURS, Sample

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from roomtrack.tracking.pieces import Edges, share_inside
+from roomtrack.kernels.pieces import Edges, share_inside
 from roomtrack.tracking.track import Track
 
 Pair = tuple[Track, Track]

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from roomtrack.segmentation.smoothing import share_of
+from roomtrack.kernels.smoothing import share_of
 from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.features.clusters import GroupPixels
 from roomtrack.tracking.features.groups import Group, Pair, find_groups, find_splits, predict_occlusions
@@ -106,5 +106,5 @@ class FeatureMatcher:
 
 def _move(track: Track, to: Sample, companion: Track) -> None:
     left, top, right, bottom = to.edges
-    track.x, track.y, track.piece = (left + right) / 2, (top + bottom) / 2, None
+    track.x, track.y, track.shown.area = (left + right) / 2, (top + bottom) / 2, 0
     track.velocity_x, track.velocity_y = companion.velocity_x, companion.velocity_y

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from roomtrack.kernels.arrays import Floats1, Floats2
-from roomtrack.kernels.bodies import BANDS, BINS, LEVELS
+from roomtrack.kernels.silhouettes import BANDS, BINS, LEVELS
 from roomtrack.tracking.appearance import BIN_COLOURS, Sample
 
 HALF_WAY = 1.6

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from roomtrack.kernels import boxes
-from roomtrack.tracking.pieces import Edges
+from roomtrack.kernels.pieces import Edges
 from roomtrack.tracking.scene import Scene
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from roomtrack.tracking.pieces import Edges
+from roomtrack.kernels.pieces import Edges
 
 ABRUPT, DIFFERENT, UNLIKE_HISTORY = 0.4, 0.1, 0.2
 HISTORY = 5

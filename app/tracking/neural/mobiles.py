@@ -1,11 +1,9 @@
 """Mobiles: blobs merged while that makes them more like a person, then classed (Bąk 2)."""
 
-from dataclasses import replace
-
 from roomtrack.kernels import boxes
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.pieces import Piece
 from roomtrack.tracking.neural.box_model import Kind, kind_of, misfits
-from roomtrack.tracking.pieces import Piece
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
@@ -58,7 +56,7 @@ def _grow(scene: Scene, mobile: Piece, loose: list[Piece]) -> None:
         near = width <= mobile.width + piece.width and height - mobile.height - piece.height <= WIDEST_GAP * height
         if not near or piece.moving < MOVING_SHARE * piece.area:
             continue
-        merged = replace(mobile)
+        merged = mobile.copy()
         merged.join(piece)
         before, after = misfits(scene, mobile.edges), misfits(scene, merged.edges)
         if before and after and after[0] < min(before[0] - LEAST_GAIN, WORST_MERGED_MISFIT):

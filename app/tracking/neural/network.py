@@ -9,8 +9,8 @@ from roomtrack.config.sections.tracking import TrackingSettings
 from roomtrack.kernels import rbf, regions
 from roomtrack.kernels.arrays import Floats1, Floats2, Floats3
 from roomtrack.kernels.kalman import STATES
+from roomtrack.kernels.pieces import Edges
 from roomtrack.segmentation.foreground import Foreground
-from roomtrack.tracking.pieces import Edges
 
 SURROUND = 0.3
 """How far the local background reaches, in body sizes."""

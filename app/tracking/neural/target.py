@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from roomtrack.kernels import regions
-from roomtrack.segmentation.smoothing import share_of
+from roomtrack.kernels.pieces import Edges
+from roomtrack.kernels.smoothing import share_of
 from roomtrack.tracking.neural.box_model import Kind
 from roomtrack.tracking.neural.fusion import DIFFERENT, Fusion, size_change
 from roomtrack.tracking.neural.network import Network, read_patch
-from roomtrack.tracking.pieces import Edges
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.studying import STUDY_EVERY_S
 

@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from itertools import combinations
 
-from roomtrack.kernels import bodies, rbf, regions
-from roomtrack.kernels.arrays import Doubles2
+from roomtrack.kernels import rbf, regions
 from roomtrack.kernels.compiler import prepare
-from roomtrack.tracking.localisers import place_by_silhouette
+from roomtrack.kernels.pieces import Edges, Piece, share_inside
 from roomtrack.tracking.neural.box_model import Kind
 from roomtrack.tracking.neural.target import Target
-from roomtrack.tracking.pieces import Edges, Piece, share_inside
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
@@ -24,23 +22,23 @@ class Targets:
         prepare(rbf, regions)
         self.of: dict[Track, Target] = {}
 
-    def localise(self, scene: Scene, tracks: list[Track], table: Doubles2) -> None:
+    def localise(self, scene: Scene) -> None:
         """Whoever is occluded stays where their velocity has put them.
 
         A map tells a person from the room and not from a neighbour, so people side by side are placed by silhouette.
         """
+        tracks = [scene.in_slot[slot] for slot in scene.order.tolist()]
         self.of = {track: self.of[track] for track in tracks if track in self.of}
         self._find_dynamic_occlusions(scene)
-        for row, track in enumerate(tracks):
+        for track in tracks:
             if not (target := self.of.get(track)):
                 continue
             if target.behind_person and track.visibility < GLIMPSED:
-                table[row, bodies.CROWDED] = False
+                track.to_place = False
             elif not track.crowded:
                 target.look(scene, track.edges)
                 across, down = (0.0, 0.0) if target.behind_thing else target.displacement(track.edges)
-                table[row, bodies.X], table[row, bodies.Y] = track.x, track.y = track.x + across, track.y + down
-        place_by_silhouette(scene, tracks, table)
+                track.x, track.y = track.x + across, track.y + down
 
     def adapt(self, scene: Scene, kinds: Mapping[Track, Kind]) -> None:
         """Give each track's piece the box that listing 1 chooses. Without `kinds`, every piece is a person."""

@@ -1,0 +1,68 @@
+"""Counting people who are seen from above, by one score of how much a silhouette is like two."""
+
+import math
+
+from roomtrack.kernels.figures import measure_sprawl
+from roomtrack.kernels.pieces import Piece
+from roomtrack.kernels.sizes import STANDING
+from roomtrack.tracking.scene import Cut, Scene
+from roomtrack.tracking.track import Track
+
+ONE_SPRAWL, TWO_SPRAWL = 1.7, 2.1
+"""Two tracks under the first are one person, and one track over the second is two."""
+UNDECIDED_AREA, AREA_WEIGHT, MOST_EXCESS = 1.4, 1.0, 0.5
+"""A silhouette of this many people's area says nothing either way. More or less moves the score."""
+BORDER_SPRAWL = 0.5
+"""What the picture's edge leaves of one person may be just two legs."""
+PEERS_SIZES = 3.0
+SCRAP_FROM_ABOVE = 0.2
+LIMB_GAP, LIMB_AREA, LEAST_FROM_ABOVE = 0.5, 0.35, 0.25
+
+
+def find_cut(scene: Scene, track: Track, piece: Piece) -> Cut | None:
+    if scene.now - track.moved_at >= 0.2 or scene.slimness(piece.width, piece.height) < STANDING:
+        return None
+    sprawl, *cut = measure_sprawl(scene.owners, piece.owner, piece.owner, *piece.edges)
+    excess = _excess(scene, piece.area, track)
+    if track.touching and excess < 0:
+        return None  # Its outline is only where someone else's pixels begin.
+    return Cut(*cut) if sprawl + excess > TWO_SPRAWL + BORDER_SPRAWL * scene.at_border(piece.edges) else None
+
+
+def is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
+    if part.blob != body.blob:
+        return False
+    if part.area < SCRAP_FROM_ABOVE * body.area:
+        return True
+    sprawl = measure_sprawl(scene.owners, part.owner, body.owner, *part.union(body))[0]
+    return sprawl + _excess(scene, part.area + body.area, greater, lesser) < ONE_SPRAWL
+
+
+def is_limb(scene: Scene, track: Track) -> bool:
+    """Far smaller than anyone, or than someone beside it."""
+    if track.area < LEAST_FROM_ABOVE * scene.sizes.area(scene.sizes.height(track.y)):
+        return True
+    return any(
+        other.piece and track.area < LIMB_AREA * other.area and _gap(track, other) < LIMB_GAP * other.size
+        for other in scene.tracks
+    )
+
+
+def _gap(first: Track, second: Track) -> float:
+    across = abs(first.x - second.x) - (first.width + second.width) / 2
+    return max(across, abs(first.y - second.y) - (first.height + second.height) / 2)
+
+
+def _excess(scene: Scene, area: int, *tracks: Track) -> float:
+    """What `area` adds to the score. Whole people nearby are a better measure of one than the learnt sizes are."""
+    first = tracks[0]
+    peers = [
+        other.area
+        for other in scene.tracks
+        if other.confirmed and other.piece and other not in tracks and not scene.at_border(other.edges)
+        if math.hypot(other.x - first.x, other.y - first.y) < PEERS_SIZES * other.size
+    ]
+    usual = sum(peers) / len(peers) if peers else scene.sizes.area(scene.sizes.height(first.edges[3]))
+    if not usual or (not first.touching and len(tracks) == 1 and not scene.sizes.height(first.y)):
+        return 0.0
+    return AREA_WEIGHT * min(area / usual - UNDECIDED_AREA, MOST_EXCESS)
