@@ -34,7 +34,7 @@ def invert(components: Doubles2) -> Doubles2:
 
 
 @helper
-def _squared_distance(inverse: Doubles2, j: int, x: float, y: float, period: float) -> float:
+def squared_distance(inverse: Doubles2, j: int, x: float, y: float, period: float) -> float:
     dx, dy = _wrapped(x - inverse[j, X], period), y - inverse[j, Y]
     return float(inverse[j, XX] * dx * dx + 2 * inverse[j, XY] * dx * dy + inverse[j, YY] * dy * dy)
 
@@ -44,7 +44,7 @@ def density(inverse: Doubles2, x: float, y: float, period: float, parts: Doubles
     """Equation 4.6, never quite 0. `parts` gets each component's term."""
     total = _TINY
     for j in range(len(inverse)):
-        parts[j] = inverse[j, WEIGHT] * np.exp(-0.5 * min(_squared_distance(inverse, j, x, y, period), 1200.0))
+        parts[j] = inverse[j, WEIGHT] * np.exp(-0.5 * min(squared_distance(inverse, j, x, y, period), 1200.0))
         total += parts[j]
     return total
 
@@ -126,5 +126,5 @@ def measure(components: Doubles2, points: Floats2, period: float, out: Doubles2)
     for i in range(len(points)):
         x, y, nearest = np.float64(points[i, 0]), np.float64(points[i, 1]), np.inf
         for j in range(len(components)):
-            nearest = min(nearest, _squared_distance(inverse, j, x, y, period))
+            nearest = min(nearest, squared_distance(inverse, j, x, y, period))
         out[0, i], out[1, i] = np.log(density(inverse, x, y, period, parts)), np.sqrt(max(nearest, 0.0))

@@ -4,8 +4,8 @@ _THESIS_SEGMENTATION = {
     "colour.planes": "lab",
     "weights.difference": 0,
     **{f"weights.{cue}": 1 for cue in ("delta_e", "kalman", "ratio", "gradient", "colour")},
-    "fusion.level": 0.57,
-    "fusion.contrast": 8,
+    "fusion.level": 0.58,
+    "fusion.contrast": 3,
     "fusion.median": True,
     "fusion.boxes": "flow",
     "background.momentum": 0.7,
@@ -15,7 +15,12 @@ _CHROMA_KEY_SEGMENTATION = {"weights.difference": 0, "weights.chroma_key": 1}
 
 _THESIS_TRACKING = {"tracking.appearance": "mixture", "tracking.matcher": "features"}
 _CHROMA_KEY_TRACKING = {"tracking.appearance": "mean_colour", "tracking.matcher": "features"}
-_NEURAL_TRACKING = {"tracking.appearance": "rbf", "tracking.localiser": "neural", "tracking.mobiles": True}
+_NEURAL_TRACKING = {
+    "tracking.appearance": "rbf",
+    "tracking.matcher": "features",
+    "tracking.localiser": "neural",
+    "tracking.mobiles": True,
+}
 
 PRESETS: dict[str, dict[str, object]] = {
     "thesis": {**_THESIS_SEGMENTATION, **_THESIS_TRACKING},

@@ -9,9 +9,10 @@ import numpy as np
 
 from roomtrack.config import Config
 from roomtrack.drivers.frame import Image
-from roomtrack.kernels import light, relighting
+from roomtrack.kernels import filters, light, relighting
 from roomtrack.kernels.arrays import Bytes2, Bytes3
 from roomtrack.segmentation.background import Background
+from roomtrack.segmentation.cleanup import FAINT, ON, VOTES
 from roomtrack.segmentation.foreground import Holds
 
 Area = tuple[slice, slice]
@@ -53,6 +54,15 @@ class Evidence:
         expected = np.empty_like(self.planes)
         relighting.relight(self.background.planes, self.background.light, expected)
         return expected
+
+    @cached_property
+    def shaded(self) -> Bytes3:
+        """`expected` with this frame's cast shadows on it: the darkenings that the default cue finds no body in."""
+        solid, shaded = np.empty_like(self.difference), np.empty_like(self.planes)
+        filters.vote(self.difference, ON, VOTES, solid)
+        filters.bridge(self.difference, FAINT, solid)
+        relighting.shade(self.planes, self.expected, solid, self.config.detection.shadow, shaded)
+        return shaded
 
 
 class Cue(Protocol):

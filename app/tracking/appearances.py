@@ -12,21 +12,28 @@ from roomtrack.tracking.features.mean_colour import MeanColour
 from roomtrack.tracking.neural.looks import NetworkLooks
 
 Describe = Callable[[Sample], Appearance]
+FULLER_SAY = 0.35
+"""The rest is the mean colour's: a broad mixture accepts a stranger in plain clothes, and bins are coarse."""
+
+
+def _means(_: TrackingSettings) -> Describe:
+    prepare(swatches)
+    return partial(MeanColour, Histogram, 0.0)
 
 
 def _mixtures(_: TrackingSettings) -> Describe:
     prepare(mixture, swatches)
-    return ColourMixture
+    return partial(MeanColour, ColourMixture, FULLER_SAY)
 
 
 def _networks(settings: TrackingSettings) -> Describe:
-    prepare(rbf, regions)
-    return partial(NetworkLooks, settings)
+    prepare(rbf, regions, swatches)
+    return partial(MeanColour, partial(NetworkLooks, settings), FULLER_SAY)
 
 
 APPEARANCES: dict[str, Callable[[TrackingSettings], Describe]] = {
     "histogram": lambda _: Histogram,
-    "mean_colour": lambda _: MeanColour,
+    "mean_colour": _means,
     "mixture": _mixtures,
     "rbf": _networks,
 }

@@ -37,6 +37,14 @@ def test_relighting(out):
     assert relit[1:] == levels(128 + 0.8 * background[1:] + np.multiply.outer([0.05, -0.1], lifted))
 
 
+def test_shading_dims_the_background_toward_the_picture_except_where_it_is_solid(out):
+    shaded, solid, lit = np.empty_like(EXPECTED), PLANES[1] % 2, EXPECTED[0] + light.BLACK_OFFSET
+    relighting.shade(PLANES, EXPECTED, solid, 0.1, shaded)
+    gains = 1 + relighting.SHADE_SHARE * (solid == 0) * np.clip(ERROR[0] / lit, -0.1, 0)
+    assert shaded[0] == levels(gains * lit - light.BLACK_OFFSET)
+    assert shaded[1:] == levels(128 + gains * (EXPECTED[1:] - 128.0))
+
+
 def test_delta_e(out):
     change.delta_e(PLANES, EXPECTED, 20.0, out)
     first, second = (np.moveaxis(planes, 0, 2) / (2.55, 1, 1) for planes in (PLANES, EXPECTED))

@@ -38,7 +38,7 @@ def test_the_thesis_finds_someone(choice):
 
 @pytest.mark.parametrize("rule", ["sum", "network"])
 def test_a_higher_level_finds_less(rule):
-    runs = (play(walk(), "preset=thesis", f"fusion.rule={rule}", f"fusion.level={level}") for level in (0.4, 0.8))
+    runs = (play(walk(), "preset=thesis", f"fusion.rule={rule}", f"fusion.level={level}") for level in (0.4, 0.7))
     more, less = (sum(np.count_nonzero(result.mask) for result in results) for results in runs)
     assert 0 < less < 0.9 * more
 
@@ -64,7 +64,7 @@ def test_the_kalman_threshold_heals_what_is_not_a_person(growth, healed):
     room = np.full((3, 144, 192), 100, np.uint8)
     for index, noise in enumerate(np.random.default_rng(0).integers(0, 4, (30, *room.shape), np.uint8)):
         planes = room + noise + np.uint8(60 * (index >= 10))
-        evidence = SimpleNamespace(config=config, planes=planes, expected=room, held=nobody, elapsed_s=0.2)
+        evidence = SimpleNamespace(config=config, planes=planes, shaded=room, held=nobody, elapsed_s=0.2)
         means.append(cue.measure(evidence).mean())
         cue.learn(evidence, nobody)
     assert (means[9], means[10]) == (0, 255)
@@ -83,7 +83,7 @@ def test_the_colour_cue_knows_a_persons_colours_where_nothing_has_changed():
         image[corner][truth[corner] == 0] = chest
         cues = tracker.update(image, frame.time).explanation.cues
     unchanged = cues["kalman"][corner] == 0
-    assert unchanged.any() and cues["colour"][corner][unchanged].mean() > 0.6
+    assert unchanged.any() and cues["colour"][corner][unchanged].mean() > 0.6 / 2  # The rough mask is the other half.
 
 
 @pytest.mark.parametrize("way", ["velocity", "flow"])

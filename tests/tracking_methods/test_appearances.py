@@ -3,13 +3,15 @@ from typing import get_args
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.stats import trim_mean
 
 from roomtrack.config.sections.tracking import TrackingSettings
-from roomtrack.kernels import mixture, swatches
+from roomtrack.kernels import mixture, planes, swatches
 from roomtrack.kernels.compiler import prepare
 from roomtrack.kernels.silhouettes import BANDS, BINS
 from roomtrack.tracking.appearance import take_sample
 from roomtrack.tracking.appearances import APPEARANCES
+from roomtrack.tracking.features.tones import read_tones
 from tests.tracking_methods.figures import BLACK, BLUE, GREEN, RED, WHITE, Figure, look_at
 
 
@@ -74,20 +76,49 @@ def test_a_sample_outlives_its_owners_map(describe):
     assert model.distance(sample) == before
 
 
-def test_the_mean_colour_is_the_filtered_mean_of_the_pixels():
-    def mean(sample):
-        pixels = sample.foreground.planes[:, sample.owners > 0]
-        return np.take_along_axis(sample.palette.levels, pixels, 1).mean(1)
+def test_the_mean_colour_is_the_filtered_mean_of_each_bands_middle_half():
+    def means(sample):
+        tones = read_tones(sample)
+        return np.array(
+            [trim_mean(band[:count], 0.25) for band, count in zip(tones.by_band, tones.counts, strict=True)]
+        )
 
     model = APPEARANCES["mean_colour"](TrackingSettings())(wearing(RED))
     model.learn(wearing(BLUE), 0.25)
-    assert model.mean == pytest.approx(0.25 * mean(wearing(BLUE)) + 0.75 * mean(wearing(RED)), abs=0.03)
+    assert model.means == pytest.approx(0.25 * means(wearing(BLUE)) + 0.75 * means(wearing(RED)), abs=1e-4)
+
+
+@pytest.fixture(params=["mean_colour", "mixture", "rbf"])
+def by_tones(request):
+    return APPEARANCES[request.param](TrackingSettings())
+
+
+NAVY, SLATE = ((96, 62, 48), (84, 64, 52)), ((104, 62, 60), (68, 58, 54))
+
+
+def test_another_light_changes_looks_less_than_slightly_different_clothes_do(by_tones):
+    model, relit = by_tones(wearing(NAVY)), wearing(NAVY, seed=1)
+    image = (relit.foreground.image * np.array([0.55, 0.6, 0.65])).astype(np.uint8)
+    planes.split_ycbcr(image, relit.foreground.planes)
+    relit.palette.follow(0.6 * relit.foreground.brightness)
+    relit = take_sample(relit.foreground, relit.owners, 255, relit.edges, relit.palette)
+    assert model.distance(relit) < 0.2 < 0.3 < model.distance(wearing(SLATE))
+
+
+@pytest.mark.parametrize("by_another", [True, False])
+def test_like_trousers_are_a_match_only_if_someone_hides_the_top(by_another):
+    model, sample = APPEARANCES["mean_colour"](TrackingSettings())(wearing(RED)), wearing(RED, seed=1)
+    sample.owners[50:74] = 0
+    if not by_another:
+        sample.foreground.mask[50:74] = 0
+    distance = model.distance(take_sample(sample.foreground, sample.owners, 255, sample.edges, sample.palette))
+    assert distance < 0.15 if by_another else distance > 0.3
 
 
 def test_the_median_ignores_a_minority_of_strange_pixels():
-    model = APPEARANCES["mixture"](TrackingSettings())(wearing(RED))
+    model = APPEARANCES["mixture"](TrackingSettings())(wearing(RED)).fuller
     sample = wearing(RED, seed=1)
-    sample.foreground.planes[:, :, 60:64] = wearing(GREEN).foreground.planes[:, :, 60:64]
+    sample.foreground.planes[:, :, 60:66] = wearing(GREEN).foreground.planes[:, :, 60:66]
     assert model.distance(sample) < 0.15
     sample.foreground.planes[:, :, 60:72] = wearing(GREEN).foreground.planes[:, :, 60:72]
     assert model.distance(sample) > 0.8
@@ -95,11 +126,18 @@ def test_the_median_ignores_a_minority_of_strange_pixels():
 
 def test_the_median_mahalanobis_distance_agrees_with_scipy():
     prepare(mixture, swatches)
-    components = np.array([[0.5, 10, 20, 4, 1, 2], [0.5, 16, 18, 2, -1, 3]], float)
-    colours = np.random.default_rng(0).normal([3, 13, 19], [1, 4, 3], (31, 3)).astype(np.float32)
-    distances = [
-        cdist(colours, [[3.5, x, y]], "mahalanobis", VI=np.linalg.inv([[0.25, 0, 0], [0, xx, xy], [0, xy, yy]]))
-        for _, x, y, xx, xy, yy in components
-    ]
-    found = swatches.median_distance(components, 3.5, 0.5, colours[:, 0].copy(), colours[:, 1:].copy())
-    assert found == pytest.approx(np.median(np.min(distances, axis=0)))
+    components = np.array([[0.7, 10, 20, 4, 1, 2], [0.3, 16, 18, 2, -1, 3]], float)
+    tones = np.random.default_rng(0).normal([3, 13, 19], [1, 4, 3], (31, 3)).astype(np.float32)
+    in_hue = np.hstack(
+        [
+            cdist(tones[:, 1:], [[x, y]], "mahalanobis", VI=np.linalg.inv([[xx, xy], [xy, yy]])) ** 2
+            + 2 * np.log(0.7 / weight)
+            for weight, x, y, xx, xy, yy in components
+        ]
+    )
+    lightnesses = [tones[in_hue.argmin(1) == index, 0] for index in range(2)]
+    in_lightness = np.hstack([(tones[:, :1] - own.mean()) ** 2 / (own.var() + 1) for own in lightnesses])
+    moments = np.zeros((2, swatches.MOMENTS))
+    swatches.follow_lightness(components, tones, 1.0, moments)
+    expected = np.median((in_hue + in_lightness).min(1))
+    assert swatches.median_distance(components, moments, tones) == pytest.approx(expected, rel=1e-4)

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from roomtrack import RoomtrackError
+from roomtrack.tracking.features.closed_world import reclaim_bodies
 from roomtrack.tracking.features.clusters import GroupPixels
 from roomtrack.tracking.features.groups import find_groups, find_splits, predict_occlusions
 from roomtrack.tracking.features.records import Record, feature_distance
@@ -147,3 +148,14 @@ def test_the_vote_says_who_is_in_which_pair_when_four_split_in_two(most, put_rig
     )
     on_the_left = {track.identity.id for track in stage.scene.tracks if track.x < 92}
     assert (on_the_left == set(ids[:2])) is put_right
+
+
+@pytest.mark.parametrize(("clothes", "reclaimed"), [(RED, True), (GREEN, False)])
+def test_someone_stranded_on_another_takes_the_new_body_that_looks_like_them(clothes, reclaimed):
+    stage = Stage("matcher=looks")
+    figures = stage.walk([Figure(RED, 20), Figure(BLUE, 60)], [1, 1], 30)
+    stage.walk([*figures, Figure(clothes, 150)], [1, 1, -1], 4)
+    red, _, newcomer = stage.scene.tracks
+    red.touching, red.unlikeness = True, 0.6
+    reclaim_bodies(stage.scene)
+    assert (red.x == newcomer.x, newcomer not in stage.scene.tracks) == (reclaimed, reclaimed)

@@ -15,7 +15,7 @@ from roomtrack.tracking.neural.box_model import Kind, kind_of, misfits
 from roomtrack.tracking.neural.fusion import Fusion
 from roomtrack.tracking.neural.mobiles import Mobiles
 from roomtrack.tracking.scene import Scene
-from tests.tracking_methods.figures import BLUE, GREEN, RED, Figure, Stage
+from tests.tracking_methods.figures import BLUE, GREEN, RED, STEP_S, Figure, Stage, foreground
 
 NEURAL = "localiser=neural"
 
@@ -131,6 +131,17 @@ def test_the_network_keeps_a_shadow_out_of_the_box():
     shadow = Figure(((110, 118, 122),) * 2, figure.left + 16, 90, 6, 8)
     stage.walk([figure, shadow], [1, 1], 4)
     assert track.width == pytest.approx(16, abs=0.5)
+
+
+@pytest.mark.parametrize(("distance", "bottom"), [(28, 95), (255, 98)], ids=["a shadow", "feet"])
+def test_the_box_gives_up_only_faint_pixels_that_the_network_misses(distance, bottom):
+    stage, figure, track, _ = followed()
+    front = foreground(figure._replace(left=figure.left + 1))
+    front.planes[:, 95:98] = front.planes[:, :3]
+    front.distance = front.distance.copy()
+    front.distance[95:98] = distance
+    stage.follower.follow(front, STEP_S)
+    assert track.piece.bottom == bottom
 
 
 def test_a_network_that_fails_is_trained_again():

@@ -14,8 +14,8 @@ from roomtrack.kernels.smoothing import share_of
 from roomtrack.segmentation.evidence import Cue, Evidence
 
 # Each cue's limit, for every grey level of detection.threshold. The thesis leaves its own unsaid.
-DELTA_E_SHARE = 0.45
-KALMAN_LIGHTNESS_SHARE, KALMAN_COLOUR_SHARE = 0.7, 0.3
+DELTA_E_SHARE = 0.4
+KALMAN_LIGHTNESS_SHARE, KALMAN_COLOUR_SHARE = 0.6, 0.25
 RATIO_SHARE = 0.013
 GRADIENT_SHARE = 0.35
 THREE_FRAME_SHARE = 0.6
@@ -35,7 +35,7 @@ class _Change(Cue):
 
 class DeltaE(_Change):
     def measure(self, evidence: Evidence) -> Bytes2:
-        change.delta_e(evidence.planes, evidence.expected, DELTA_E_SHARE * evidence.threshold, self._cue)
+        change.delta_e(evidence.planes, evidence.shaded, DELTA_E_SHARE * evidence.threshold, self._cue)
         filters.smooth(self._cue, self._cue)
         return self._cue
 
@@ -54,7 +54,7 @@ class KalmanMask(_Change):
         shares = np.array([KALMAN_LIGHTNESS_SHARE, KALMAN_COLOUR_SHARE, KALMAN_COLOUR_SHARE], np.float32)
         detection = evidence.config.detection
         fixed, factor = shares * detection.threshold, detection.noise_factor
-        change.kalman_mask(evidence.planes, evidence.expected, fixed, factor, self._variance, self._growth, self._mask)
+        change.kalman_mask(evidence.planes, evidence.shaded, fixed, factor, self._variance, self._growth, self._mask)
         filters.smooth(self._mask, self._cue)
         return self._cue
 
@@ -67,7 +67,7 @@ class KalmanMask(_Change):
         gain = share_of(elapsed_s, min(VARIANCE_S, self._age_s))
         step = math.exp(evidence.config.cues.kalman_growth * elapsed_s)
         change.adapt_thresholds(
-            evidence.planes, evidence.expected, self._mask, evidence.held, gain, step, self._variance, self._growth
+            evidence.planes, evidence.shaded, self._mask, evidence.held, gain, step, self._variance, self._growth
         )
 
 

@@ -30,7 +30,10 @@ class _Model:
 
 
 class ColourProbability(Cue):
-    """Until someone has a mixture, the rough mask stands in for it."""
+    """The rough mask stands in until someone has a mixture, and then still counts for half.
+
+    A mixture alone would rule out, and so never learn, the legs that the first masks missed.
+    """
 
     def __init__(self, config: Config) -> None:
         prepare(filters, mixture, posterior)
@@ -47,7 +50,8 @@ class ColourProbability(Cue):
         for _, area in known:
             cue[area] = 0
         for person, area in known:
-            np.maximum(cue[area], self._posterior(evidence, person, area), out=cue[area])
+            opinion = self._posterior(evidence, person, area) // 2 + evidence.changed[area] // 2
+            np.maximum(cue[area], opinion, out=cue[area])
         filters.smooth(cue, cue)
         return cue
 

@@ -1,26 +1,22 @@
 """A person's colours as Gaussian mixtures, compared by the median Mahalanobis distance (thesis 8.2.1)."""
 
-import math
-
 import numpy as np
 
-from roomtrack.kernels.arrays import Doubles1, Floats1, Floats2
-from roomtrack.kernels.silhouettes import BANDS, BINS, LEVELS
-from roomtrack.kernels.swatches import UNITS_PER_BIN, list_colours, median_distance
+from roomtrack.kernels import swatches
+from roomtrack.kernels.arrays import Floats2
+from roomtrack.kernels.silhouettes import BANDS, BINS
 from roomtrack.segmentation.mixture import Mixture
-from roomtrack.tracking.appearance import BIN_COLOURS, Sample
+from roomtrack.tracking.appearance import Sample
+from roomtrack.tracking.features.tones import Tones, read_tones
 
 MOST_COMPONENTS, MEMORY = 2, 5
 ADAPT_SHARE, REFIT_SHARE = 0.15, 0.6
 """Smaller shares are saved up, since the mixture moves in steps of one in MEMORY + 1."""
-FEWEST_POINTS = 4
-LEAST_LIGHTNESS_VARIANCE = 0.1
-OWN_MEDIAN, HALF_WAY = 1.0, 1.3
-"""A median up to the first is a distance of 0, and the second more than that is a half."""
-_QUARTERS = np.array([[[-1, -1]], [[-1, 1]], [[1, -1]], [[1, 1]]], np.float32) / 4
-_HUES = np.array(UNITS_PER_BIN * (BIN_COLOURS[1:, : LEVELS**2].T + _QUARTERS), np.float32, order="C")
-"""(4, LEVELS², 2): points in each bin of the colour plane, since a component can be narrower than a bin."""
-_LIGHTNESSES = np.arange(LEVELS)
+OWN_MEDIAN, LEAST_TOLERANCE = 1.3, 1.5
+"""A squared median up to the first is a distance of 0, and the second more makes a steady band half unlike itself."""
+PER_WAVERING = 3.0
+"""The tolerance grows by this many times the excess that the person's own looks have had."""
+_DRAWS = np.hstack([np.random.default_rng(0).normal(size=(128, 3)), np.random.default_rng(1).random((128, 3))])
 
 
 class ColourMixture:
@@ -36,56 +32,44 @@ class ColourMixture:
         self._saved_share += share
         if self._saved_share < ADAPT_SHARE:
             return
-        share, self._saved_share = min(self._saved_share, 1.0), 0.0
-        for index, colours in _colours_by_band(sample).items():
-            if index not in self._bands or share >= REFIT_SHARE:
-                self._bands[index] = _Band(*colours)
-            else:
-                self._bands[index].adapt(*colours, share)
-            self.table[index] = self._bands[index].chances()
+        share, self._saved_share, tones = min(self._saved_share, 1.0), 0.0, read_tones(sample)
+        for index, seen in enumerate(tones.seen):
+            if seen and (index not in self._bands or share >= REFIT_SHARE):
+                self._bands[index] = _Band(_in_band(tones, index))
+            elif seen:
+                self._bands[index].adapt(_in_band(tones, index), share)
+        for index, band in self._bands.items():
+            model = band.hues.components, band.moments
+            swatches.draw_mixture(*model, _DRAWS, tones.room, sample.palette.levels, self.table[index])
 
     def distance(self, sample: Sample) -> float:
-        bands, seen = self._bands, _colours_by_band(sample)
-        medians = [bands[index].median(*colours) for index, colours in seen.items() if index in bands]
-        likenesses = [math.pow(0.5, max(median - OWN_MEDIAN, 0) / HALF_WAY) for median in medians]
-        return 1 - sum(likenesses) / max(len(likenesses), 1)
+        tones, squares = read_tones(sample), [0.0] * BANDS
+        for index, band in self._bands.items():
+            if tones.seen[index]:
+                squares[index] = band.excess(_in_band(tones, index)) / band.tolerance
+        return tones.pool(squares, [index in self._bands for index in range(BANDS)])
 
 
 class _Band:
-    """The thesis's mixture in the colour plane, and one Gaussian of lightness, without which black is white."""
+    """The thesis's mixture in the colour plane, and each component's lightness, without which black is white."""
 
-    def __init__(self, lightnesses: Floats1, hues: Floats2) -> None:
-        self._hues = Mixture(most_components=MOST_COMPONENTS, memory=MEMORY)
-        self._hues.fit(hues)
-        self._mean = self._square = 0.0
-        self._follow(lightnesses, 1.0)
+    def __init__(self, tones: Floats2) -> None:
+        self.hues = Mixture(most_components=MOST_COMPONENTS, memory=MEMORY)
+        self.hues.fit(tones[:, 1:].copy())
+        self.moments = np.zeros((len(self.hues.components), swatches.MOMENTS))
+        swatches.follow_lightness(self.hues.components, tones, 1.0, self.moments)
+        self.tolerance = 2 * LEAST_TOLERANCE
 
-    def adapt(self, lightnesses: Floats1, hues: Floats2, share: float) -> None:
-        self._hues.adapt(hues)
-        self._follow(lightnesses, share)
+    def excess(self, tones: Floats2) -> float:
+        return max(swatches.median_distance(self.hues.components, self.moments, tones) - OWN_MEDIAN, 0)
 
-    def median(self, lightnesses: Floats1, hues: Floats2) -> float:
-        return median_distance(self._hues.components, self._mean, self._deviation, lightnesses, hues)
-
-    def chances(self) -> Doubles1:
-        hues = np.exp(self._hues.log_density(_HUES.reshape(-1, 2))).reshape(len(_HUES), -1).sum(0)
-        chances = np.outer(np.exp(-0.5 * ((_LIGHTNESSES - self._mean) / self._deviation) ** 2), hues).ravel()
-        return np.asarray(np.maximum(chances / chances.sum(), 1e-12))
-
-    def _follow(self, lightnesses: Floats1, share: float) -> None:
-        self._mean += share * (float(lightnesses.sum()) / len(lightnesses) - self._mean)
-        self._square += share * (float(lightnesses @ lightnesses) / len(lightnesses) - self._square)
-        self._deviation = math.sqrt(self._square - self._mean**2 + LEAST_LIGHTNESS_VARIANCE)
+    def adapt(self, tones: Floats2, share: float) -> None:
+        # One look at someone else must not make everyone look like them.
+        wavering = min(self.excess(tones), self.tolerance)
+        self.tolerance += share * (LEAST_TOLERANCE + PER_WAVERING * wavering - self.tolerance)
+        if self.hues.adapt(tones[:, 1:].copy()):
+            swatches.follow_lightness(self.hues.components, tones, share, self.moments)
 
 
-def _colours_by_band(sample: Sample) -> dict[int, tuple[Floats1, Floats2]]:
-    cells, counts = sample.shape.size // BANDS, np.zeros(BANDS, np.int32)
-    lightnesses, hues = np.empty((BANDS, cells), np.float32), np.empty((BANDS, cells, 2), np.float32)
-    list_colours(
-        sample.shape, *sample.edges, sample.foreground.planes, sample.palette.levels, lightnesses, hues, counts
-    )
-    return {
-        band: (lightnesses[band, :count], hues[band, :count])
-        for band, count in enumerate(counts.tolist())
-        if count >= FEWEST_POINTS
-    }
+def _in_band(tones: Tones, index: int) -> Floats2:
+    return tones.by_band[index, : tones.counts[index]]

@@ -5,11 +5,12 @@ from functools import cache
 
 from roomtrack.kernels.smoothing import share_of
 from roomtrack.tracking.appearance import Sample
+from roomtrack.tracking.features.closed_world import reclaim_bodies
 from roomtrack.tracking.features.clusters import GroupPixels
 from roomtrack.tracking.features.groups import Group, Pair, find_groups, find_splits, predict_occlusions
 from roomtrack.tracking.features.records import Record, feature_distance
 from roomtrack.tracking.features.voting import count_votes, list_counts, match_clusters
-from roomtrack.tracking.matching import has_been_apart, is_clear, reassign, sample_visible
+from roomtrack.tracking.matching import MARGIN_FROM_ABOVE, has_been_apart, is_clear, reassign, sample_visible
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Identity, Track
 
@@ -18,7 +19,7 @@ PROVISIONAL_WEIGHT = 0.03
 MOST_RIVALS, MOST_VOTERS = 3, 6
 """An assignment costs the square of the people in it, so in a crowd only the nearest rivals take part."""
 VOTE_EVERY_S = 0.2
-SURE_MARGIN = -0.05
+SURE_MARGIN = -0.15
 LONGEST_WAIT_S = 2.0
 """For the rest of a group to come apart, before the id of someone who has left it is final."""
 
@@ -31,6 +32,7 @@ class FeatureMatcher:
         self._voted_at = 0.0
 
     def observe(self, scene: Scene) -> None:
+        reclaim_bodies(scene)
         people = [track for track in scene.tracks if track.confirmed]
         before, self._groups = self._groups, find_groups(people, self._predicted)
         self._confirm_occlusions()
@@ -49,7 +51,8 @@ class FeatureMatcher:
         rivals = sorted(track.rivals, key=lambda rival: math.hypot(rival.x - track.x, rival.y - track.y))
         group = [track, *rivals[:MOST_RIVALS]]
         distances = {row: self._distances(scene, sample, group) for row, sample in sample_visible(scene, group).items()}
-        if reassign(scene, group, distances, PROVISIONAL_WEIGHT) and has_been_apart(scene, track):
+        margin = PROVISIONAL_WEIGHT if scene.sizes.upright else MARGIN_FROM_ABOVE
+        if reassign(scene, group, distances, margin) and has_been_apart(scene, track):
             waited = scene.now - track.mixed_at > LONGEST_WAIT_S
             if waited or not any(rival.touching for rival in track.rivals):
                 track.rivals.clear()

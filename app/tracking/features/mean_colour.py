@@ -1,46 +1,57 @@
-"""One colour for the whole person (thesis 7.1)."""
+"""A person's mean colour (thesis 7.1), taken for each band of the body."""
 
-import math
+from collections.abc import Callable
 
 import numpy as np
 
-from roomtrack.kernels.arrays import Floats1, Floats2
-from roomtrack.kernels.silhouettes import BANDS, BINS, LEVELS
-from roomtrack.tracking.appearance import BIN_COLOURS, Sample
+from roomtrack.kernels.arrays import Doubles1, Doubles2
+from roomtrack.kernels.silhouettes import BANDS
+from roomtrack.kernels.swatches import average_tones
+from roomtrack.tracking.appearance import Appearance, Sample
+from roomtrack.tracking.features.tones import Tones, read_tones
 
-HALF_WAY = 1.6
-"""The difference between two means, in bins of the palette, that is a distance of a half."""
-LEAST_VARIANCE = 0.15
-_POWERS = np.vstack([np.ones(BINS, np.float32), BIN_COLOURS, BIN_COLOURS**2]).T.copy()
-_LEVELS = np.arange(LEVELS, dtype=np.float32)
+LEAST_TOLERANCE = np.array([2.6, 2.0, 2.0]) ** 2
+"""The squared difference in each axis of a tone that makes a plain, steady garment half unlike itself."""
+PER_SPREAD, PER_WAVERING = 0.3, 6.0
+"""The tolerance grows by these times the variance within the band, and that of its mean from look to look."""
 
 
 class MeanColour:
-    """Only the mean tells people apart. Each band's own mean and spread are kept to draw `table`."""
+    """Means cannot share out pixels, so a `fuller` model draws the table. `say` is its share of the distance."""
 
-    def __init__(self, sample: Sample) -> None:
-        self._sums = _sums(sample)
-        self.learn(sample, 1.0)
+    def __init__(self, fuller: Callable[[Sample], Appearance], say: float, sample: Sample) -> None:
+        self.fuller, self._say = fuller(sample), say
+        self.table = self.fuller.table
+        self.means: Doubles2 = np.zeros((BANDS, 3))
+        self._spreads, self._wavering = np.zeros((2, BANDS, 3))
+        self._seen: Doubles1 = np.zeros(BANDS)
+        self._follow(read_tones(sample), 1.0)
 
     def learn(self, sample: Sample, share: float) -> None:
-        self._sums += share * (_sums(sample) - self._sums)
-        self.mean = _mean(self._sums)
-        moments = self._sums[:, 1:, None] / (self._sums[:, :1, None] + 1e-6)
-        variances = np.maximum(moments[:, 3:] - moments[:, :3] ** 2, LEAST_VARIANCE)
-        curves = np.exp(np.maximum((_LEVELS - moments[:, :3]) ** 2 / (-2 * variances), -15))
-        curves /= curves.sum(2, keepdims=True)
-        self.table: Floats2 = np.einsum("bi,bj,bk->bijk", *curves.swapaxes(0, 1), order="C").reshape(BANDS, BINS)
+        self.fuller.learn(sample, share)
+        self.table = self.fuller.table
+        self._follow(read_tones(sample), share)
 
     def distance(self, sample: Sample) -> float:
-        return 1 - math.pow(0.5, math.dist(_mean(_sums(sample)).tolist(), self.mean.tolist()) / HALF_WAY)
+        tones = read_tones(sample)
+        squares = ((_average(tones)[0] - self.means) ** 2 / self._tolerances).sum(1)
+        own = tones.pool(squares.tolist(), self._seen.tolist())
+        return own + self._say * (self.fuller.distance(sample) - own) if self._say else own
+
+    def _follow(self, tones: Tones, share: float) -> None:
+        """Equation 7.1."""
+        (means, spreads), shares = _average(tones), share * np.array(tones.seen)
+        self._seen = (1 - share) * self._seen + shares
+        gains, steps = (shares / (self._seen + 1e-9))[:, None], means - self.means
+        self.means += gains * steps
+        self._spreads += gains * (spreads - self._spreads)
+        # One look at someone else must not make everyone look like them.
+        wavering = np.minimum(steps * steps, 4 * (LEAST_TOLERANCE + self._wavering))
+        self._wavering = (1 - gains) * (self._wavering + gains * wavering)
+        self._tolerances = LEAST_TOLERANCE + PER_SPREAD * self._spreads + PER_WAVERING * self._wavering
 
 
-def _sums(sample: Sample) -> Floats2:
-    """For each band: how much of the body is in it, then the sums of its colours and of their squares."""
-    sums: Floats2 = sample.histogram @ _POWERS * sample.shape.reshape(BANDS, -1).sum(1, keepdims=True)
-    return sums
-
-
-def _mean(sums: Floats2) -> Floats1:
-    totals: Floats1 = sums.sum(0)
-    return np.asarray(totals[1:4] / (totals[0] + 1e-6))
+def _average(tones: Tones) -> tuple[Doubles2, Doubles2]:
+    means, variances = np.empty((BANDS, 3)), np.empty((BANDS, 3))
+    average_tones(tones.by_band, tones.counts, means, variances)
+    return means, variances

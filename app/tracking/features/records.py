@@ -8,12 +8,12 @@ from roomtrack.config.sections.tracking import Weights
 from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.track import Track
 
-# The differences that count as 1, like looks with nothing in common: in body sizes, as a log ratio, and in heights.
-POSITION_SCALE, SIZE_SCALE, FOOT_SCALE = 2.0, 1.0, 0.5
-FARTHEST = 0.3
-"""Position counts for no more than this: it is where an identity was carried, which may be the very mistake."""
-STALE_S = 0.6
-"""Size and feet say half as much after this long in a group, because people walk on meanwhile."""
+# The differences that count as 1, like looks with nothing in common: in heights, as a log ratio, and in heights.
+POSITION_SCALE, SIZE_SCALE, FOOT_SCALE = 0.3, 0.4, 0.3
+FARTHEST = 0.5
+"""None of them counts for more than this, so that plainly different looks always decide."""
+COURSE_S, DEPTH_S = 1.2, 1.0
+"""Position, and then size and feet, say half as much after this long in a group, because people walk on meanwhile."""
 
 
 @dataclass(slots=True)
@@ -40,11 +40,13 @@ class Record:
 def feature_distance(sample: Sample, person: Track, record: Record, weights: Weights, now: float) -> float:
     """Equation 7.2, from the body in `sample` to the identity that `person` carries."""
     left, top, right, bottom = sample.edges
-    trust = 1 / (1 + (now - record.taken_at) / STALE_S)
-    colour = person.identity.appearance.distance(sample)
-    position = math.hypot((left + right) / 2 - person.x, (top + bottom) / 2 - person.y) / person.size / POSITION_SCALE
+    colour, position = person.identity.appearance.distance(sample), 0.0
+    if course := person.identity.course:
+        since_s = now - course.time
+        off_course = abs((left + right) / 2 - course.x - course.velocity_x * since_s) / record.height
+        position = min(off_course / POSITION_SCALE, FARTHEST) / (1 + (since_s / COURSE_S) ** 4)
     # Width swings with every stride, so it counts for less than height.
-    size = math.hypot(math.log((right - left) / record.width) / 3, math.log((bottom - top) / record.height))
-    foot = abs(bottom - record.foot) / record.height
-    parts = colour, min(position, FARTHEST), trust * min(size / SIZE_SCALE, 1), trust * min(foot / FOOT_SCALE, 1)
+    size = math.hypot(math.log((right - left) / record.width) / 6, math.log((bottom - top) / record.height))
+    foot, trust = abs(bottom - record.foot) / record.height, 1 / (1 + (now - record.taken_at) / DEPTH_S)
+    parts = colour, position, trust * min(size / SIZE_SCALE, FARTHEST), trust * min(foot / FOOT_SCALE, FARTHEST)
     return math.sqrt(sum(weight * part * part for weight, part in zip(weights, parts, strict=True)) / sum(weights))

@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from itertools import combinations
 
+import cv2
+import numpy as np
+
 from roomtrack.kernels import rbf, regions
+from roomtrack.kernels.arrays import Bytes2
 from roomtrack.kernels.compiler import prepare
 from roomtrack.kernels.pieces import Edges, Piece, share_inside
 from roomtrack.tracking.neural.box_model import Kind
@@ -13,6 +17,8 @@ from roomtrack.tracking.track import Track
 
 GLIMPSED = 0.3
 """While more than this share of someone shows, it is a better guide than their velocity: they may have stopped."""
+FIRM = 36
+"""A distance from the background, of one and a half times the threshold."""
 WHOLE = 0.85
 """With this share of their usual area in the mask, nothing hides someone, whatever their map says."""
 
@@ -84,10 +90,21 @@ def _held(track: Track, piece: Piece) -> Edges:
 
 
 def _reshape(scene: Scene, piece: Piece, edges: Edges) -> None:
+    """A network misses small parts such as a head, so the box gives up only faint pixels, which may be a shadow."""
     left, top = max(round(edges[0]), 0), max(round(edges[1]), 0)
     right, bottom = min(round(edges[2]), scene.width), min(round(edges[3]), scene.height)
+    if left > piece.left or top > piece.top or right < piece.right or bottom < piece.bottom:
+        x, y, width, height = cv2.boundingRect(_firm_pixels(scene, piece))
+        if width:
+            left, right = min(left, piece.left + x), max(right, piece.left + x + width)
+            top, bottom = min(top, piece.top + y), max(bottom, piece.top + y + height)
     if right > left and bottom > top:
         piece.left, piece.top, piece.right, piece.bottom = left, top, right, bottom
+
+
+def _firm_pixels(scene: Scene, piece: Piece) -> Bytes2:
+    area = slice(piece.top, piece.bottom), slice(piece.left, piece.right)
+    return np.asarray((scene.owners[area] == piece.owner) & (scene.foreground.distance[area] >= FIRM), np.uint8)
 
 
 def _intersection(first: Edges, second: Edges) -> Edges:
