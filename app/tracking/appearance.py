@@ -16,7 +16,7 @@ from roomtrack.segmentation.foreground import Foreground
 BIN_COLOURS: Floats2 = np.indices((LEVELS,) * 3, np.float32).reshape(3, BINS)
 """Where each bin lies on the palette's three axes."""
 _USUAL_BRIGHTNESS = 120
-LEVELS_PER_ROOT, DARKEST_ROOT = 0.47, 3.5
+LEVELS_PER_ROOT, DARKEST_ROOT = 0.6, 3.5
 DULL = 5.0
 
 

@@ -16,6 +16,7 @@ CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
 SURELY_TALL_S = 2.0
 """After walking upright for this long, someone may crawl and still be a person."""
 INDEPENDENT_S = 0.6
+NEVER_ALONE_S, RIVAL_THEMSELVES = 0.25, 0.12
 GLIMPSE = 0.4
 """What a look at someone at the border, or touching another, counts for."""
 DRIFT = 0.1
@@ -49,7 +50,7 @@ def _note_independence(scene: Scene, track: Track, piece: Piece) -> None:
 
 
 def _learn_looks(scene: Scene, track: Track, since_s: float) -> None:
-    most_cover = NEWCOMER_COVER if track.studied_s < 1 and track.moving_apart_s < 0.5 else CLEAR_COVER
+    most_cover = NEWCOMER_COVER if track.studied_s < 1 and track.moving_apart_s < NEVER_ALONE_S else CLEAR_COVER
     clear, upright = not track.touching or (track.cover < most_cover and track.visibility > 0.75), scene.sizes.upright
     if clear or not upright:
         blend(scene.shapes[track.slot], track.sample.shape, share_of(since_s, SHAPE_S if upright else TURN_S))
@@ -62,7 +63,12 @@ def _learn_appearance(scene: Scene, track: Track, since_s: float) -> None:
     identity = track.identity
     relit = scene.now - scene.relearnt_at < 0.5
     sure = not track.rivals and scene.now - max(track.mixed_at, track.at_side_at) > 1
-    sure = sure or track.unlikeness < STILL_THEMSELVES or identity.studied_s < 1
+    may_be_mixed = track.rivals and track.moving_apart_s >= NEVER_ALONE_S
+    sure = (
+        sure
+        or track.unlikeness < (RIVAL_THEMSELVES if may_be_mixed else STILL_THEMSELVES)
+        or (identity.studied_s < 1 and not may_be_mixed)
+    )
     if (
         relit
         or (sure and scene.now - track.moved_at < 0.3 and not (track.shrunken and track.unlikeness > STILL_THEMSELVES))
