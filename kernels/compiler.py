@@ -52,6 +52,14 @@ def prepare(*modules: ModuleType) -> None:
                 dispatcher.disable_compile()
 
 
+def begin_first_compilation() -> bool:
+    """Whether these kernels have never been compiled, and there is somewhere to keep them. If so, it says so."""
+    if not os.access(_cache_folder(), os.W_OK) or any(_cache_folder().rglob("*.nbi")):
+        return False
+    _begin_compiling()
+    return True
+
+
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
     """A damaged or unwritable cache costs a compilation, never the run."""
 

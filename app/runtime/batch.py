@@ -15,6 +15,7 @@ from roomtrack.errors import RoomtrackError
 from roomtrack.outputs.health import Health
 from roomtrack.outputs.paths import is_stream
 from roomtrack.pipeline import Tracker
+from roomtrack.runtime.compiling import fill_cache
 from roomtrack.runtime.interrupts import Interruption, deaf_children, ending_at_once, handled_by
 from roomtrack.runtime.job import Job, Options
 from roomtrack.runtime.outcome import Outcome
@@ -53,6 +54,7 @@ def run_groups(
     check_inputs(jobs, sources, [settings.path])
     total = sum(frames_to_play(source, options.duration_s, options.loop) or 0 for source in sources)
     with ending_at_once():
+        fill_cache(jobs[0].config)
         Tracker(jobs[0].config).prepare()
     context = multiprocessing.get_context("spawn")
     shared, records = context.RawArray("q", len(groups) + 1), context.Queue()

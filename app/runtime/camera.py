@@ -26,6 +26,7 @@ from roomtrack.outputs.health import Health
 from roomtrack.outputs.output import Output
 from roomtrack.pipeline import FEEDBACK_LAG, Segmented, Tracker
 from roomtrack.runtime.bursts import in_bursts
+from roomtrack.runtime.compiling import fill_cache
 from roomtrack.runtime.feed import Arrival, Feed
 from roomtrack.runtime.playback import Playback
 from roomtrack.runtime.ring import Ring, Slot
@@ -87,6 +88,7 @@ class Camera:
         return "outputs" in self._threads and self._threads["outputs"].is_alive()
 
     def prepare(self) -> None:
+        fill_cache(self.config)
         self._tracker.prepare()
 
     def start(self, outputs: Sequence[Output] = (), go: threading.Event | None = None) -> None:

@@ -1,0 +1,31 @@
+"""The first start's compiling, done by two other processes.
+
+That takes half as long on two cores, and the compiler's memory is given back before tracking begins.
+"""
+
+import pickle
+import subprocess
+import sys
+
+from roomtrack.config import Config
+from roomtrack.kernels.compiler import begin_first_compilation
+from roomtrack.segmentation.segmenter import Segmenter
+from roomtrack.tracking.follower import Follower
+
+_CHILD = "import pickle, sys; worker, config = pickle.load(sys.stdin.buffer); worker(config)"
+
+
+def fill_cache(config: Config) -> None:
+    """Whatever they leave undone, for any reason, is compiled here as usual."""
+    if not begin_first_compilation():
+        return
+    children = []
+    for worker in Segmenter, Follower:
+        # -P, or a file in the user's folder could stand in for a module.
+        child = subprocess.Popen([sys.executable, "-P", "-c", _CHILD], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        assert child.stdin
+        with child.stdin:
+            pickle.dump((worker, config), child.stdin)
+        children.append(child)
+    for child in children:
+        child.wait()
