@@ -16,6 +16,8 @@ COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 2.2, 0.6, 0.32
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
 LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
+GUESSED_S = 15.0
+"""For this long after it starts again, the background may still hold a ghost."""
 
 
 class Fate(Enum):
@@ -88,6 +90,10 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
     if scene.at_border(track.edges, 2 + 0.15 * track.width) or track.at_door or exits.is_door(track):
         return Fate.LEFT
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
+        return Fate.LOST
+    # Nobody vanishes without stirring. A ghost does, when the background is put right.
+    if track.stirred_at < track.seen_at and 0 < track.seen_at - scene.relearnt_at < GUESSED_S:
+        track.proven = False
         return Fate.LOST
     ducked = (
         scene.sizes.upright

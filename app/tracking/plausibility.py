@@ -11,6 +11,8 @@ FITTING, FROM_THE_BORDER = 0.5, 0.7
 TOUCHING, FLAT, IN_CHANGING_LIGHT, WRONG_SIZE = 1.5, 2.0, 3.0, 4.0
 FIRM_SHARE = 0.34
 """A candidate with fewer of its pixels far from the background must travel farther."""
+FAINTEST, FAINTEST_FIGURE = 0.02, 0.1
+"""Fainter than this costs nothing more: for anything, and for what is shaped like someone standing."""
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 HEIGHT_PER_SIDE = 2.2
@@ -20,7 +22,8 @@ THINNEST_CUT_OFF = 0.45
 
 def travel_needed(scene: Scene, track: Track) -> float:
     sizes, slimness = scene.sizes, scene.slimness(track.width, track.height)
-    needed = scene.config.people.confirm_travel * max(1.0, FIRM_SHARE / max(track.firmness, 0.02))
+    faintest = FAINTEST_FIGURE if 0.25 < slimness < 0.7 else FAINTEST
+    needed = scene.config.people.confirm_travel * max(1.0, FIRM_SHARE / max(track.firmness, faintest))
     expected = sizes.height(track.y + track.height / 2)
     if expected:
         ratio = sizes.stature(track.width, track.height) / expected

@@ -40,7 +40,8 @@ def _cost(scene: Scene, lost: Track, track: Track, travelled: bool) -> float:
     obvious = distance < 0.6 and unseen_s < 2 and track.area > 0.4 * lost.area
     if distance >= 1 or not (travelled or obvious):
         return math.inf
-    if (unseen_s or not lost.cover) and lost.shrunken and distance < 0.8 and not scene.at_border(track.edges):
+    rises = (unseen_s or not lost.cover) and lost.shrunken and distance < 0.8 and not scene.at_border(track.edges)
+    if rises and scene.now - scene.relit_at > 1:
         bar = 1.0  # Whoever rises from where someone ducked is them, however little shows.
     elif unseen_s or lost.visibility < 0.3:
         bar = REFIND_DISTANCE
