@@ -117,14 +117,3 @@ def blend(estimates: Doubles3, period: float, out: Doubles2) -> None:
             for field in range(XX, FIELDS):
                 out[j, field] += row[WEIGHT] * row[field]
     _maximise(out, estimates[0])
-
-
-@kernel
-def measure(components: Doubles2, points: Floats2, period: float, out: Doubles2) -> None:
-    """`out[0]` gets each point's log-density, and `out[1]` its Mahalanobis distance from the nearest component."""
-    inverse, parts = invert(components), np.empty(len(components))
-    for i in range(len(points)):
-        x, y, nearest = np.float64(points[i, 0]), np.float64(points[i, 1]), np.inf
-        for j in range(len(components)):
-            nearest = min(nearest, squared_distance(inverse, j, x, y, period))
-        out[0, i], out[1, i] = np.log(density(inverse, x, y, period, parts)), np.sqrt(max(nearest, 0.0))

@@ -4,7 +4,7 @@ _THESIS_SEGMENTATION = {
     "colour.planes": "lab",
     "weights.difference": 0,
     **{f"weights.{cue}": 1 for cue in ("delta_e", "kalman", "ratio", "gradient", "colour")},
-    "fusion.level": 0.58,
+    "fusion.level": 0.52,
     "fusion.contrast": 3,
     "fusion.median": True,
     "fusion.boxes": "flow",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+import cv2
 import numpy as np
 
 from roomtrack.config import Config
@@ -57,11 +58,16 @@ class Evidence:
 
     @cached_property
     def shaded(self) -> Bytes3:
-        """`expected` with this frame's cast shadows on it: the darkenings that the default cue finds no body in."""
+        """`expected`, with the shadows and the blurred fringe of the bodies that the default cue finds."""
         solid, shaded = np.empty_like(self.difference), np.empty_like(self.planes)
         filters.vote(self.difference, ON, VOTES, solid)
         filters.bridge(self.difference, FAINT, solid)
         relighting.shade(self.planes, self.expected, solid, self.config.detection.shadow, shaded)
+        fringe = np.empty_like(solid)
+        filters.vote(solid, 1, 1, fringe)
+        fringe ^= solid
+        for plane, out in zip(self.planes, shaded, strict=True):
+            cv2.copyTo(plane, fringe, out)
         return shaded
 
 

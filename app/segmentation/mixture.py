@@ -7,7 +7,7 @@ from statistics import median
 import numpy as np
 
 from roomtrack.kernels import mixture
-from roomtrack.kernels.arrays import Doubles1, Doubles2, Doubles3, Floats2
+from roomtrack.kernels.arrays import Doubles2, Doubles3, Floats2
 from roomtrack.kernels.compiler import prepare
 from roomtrack.kernels.mixture import FIELDS, WEIGHT, XX, XY, YY, X, Y
 
@@ -60,18 +60,6 @@ class Mixture:
         self.components = np.zeros_like(estimate)
         mixture.blend(self._windows[-1], self.period, self.components)
         return trusted
-
-    def log_density(self, points: Floats2) -> Doubles1:
-        return self._measure(points, 0)
-
-    def mahalanobis(self, points: Floats2) -> Doubles1:
-        """Each point's distance from the nearest component, in its standard deviations (8.1)."""
-        return self._measure(points, 1)
-
-    def _measure(self, points: Floats2, row: int) -> Doubles1:
-        out = np.empty((2, len(points)))
-        mixture.measure(self.components, points, self.period, out)
-        return np.asarray(out[row])
 
     def _start(self, points: Floats2) -> Doubles2:
         """Two clusters by k-means, seeded on either side of the mean."""

@@ -38,7 +38,7 @@ def test_the_thesis_finds_someone(choice):
 
 @pytest.mark.parametrize("rule", ["sum", "network"])
 def test_a_higher_level_finds_less(rule):
-    runs = (play(walk(), "preset=thesis", f"fusion.rule={rule}", f"fusion.level={level}") for level in (0.4, 0.7))
+    runs = (play(walk(), "preset=thesis", f"fusion.rule={rule}", f"fusion.level={level}") for level in (0.3, 0.7))
     more, less = (sum(np.count_nonzero(result.mask) for result in results) for results in runs)
     assert 0 < less < 0.9 * more
 

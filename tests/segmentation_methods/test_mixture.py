@@ -5,6 +5,7 @@ from sklearn.mixture import GaussianMixture
 
 from roomtrack.kernels import mixture as kernels
 from roomtrack.kernels.compiler import prepare
+from roomtrack.kernels.mixture import density, invert, squared_distance
 from roomtrack.segmentation.mixture import Mixture
 
 START = np.array([[0.4, 100, 110, 60, 10, 40], [0.6, 130, 135, 50, -5, 70]])
@@ -25,6 +26,17 @@ def fitted(points, **options):
     return model
 
 
+def log_density(model, points):
+    inverse, parts = invert(model.components), np.empty(len(model.components))
+    return np.log([density(inverse, x, y, model.period, parts) for x, y in points.tolist()])
+
+
+def mahalanobis(model, points):
+    inverse, points = invert(model.components), points.tolist()
+    squares = [[squared_distance(inverse, j, x, y, model.period) for j in range(len(inverse))] for x, y in points]
+    return np.sqrt(np.min(squares, axis=1))
+
+
 @pytest.mark.filterwarnings("ignore:Best performing")
 def test_a_step_of_em_and_the_density_match_scikit_learn():
     prepare(kernels)
@@ -37,10 +49,10 @@ def test_a_step_of_em_and_the_density_match_scikit_learn():
     assert model.components[:, 0] == pytest.approx(reference.weights_)
     assert model.components[:, 1:3] == pytest.approx(reference.means_)
     assert covariances(model.components) == pytest.approx(reference.covariances_)
-    assert model.log_density(points) == pytest.approx(reference.score_samples(points.astype(float)))
+    assert log_density(model, points) == pytest.approx(reference.score_samples(points.astype(float)))
     offsets = points[:, None] - reference.means_
     squares = np.einsum("nki,kij,nkj->nk", offsets, reference.precisions_, offsets)
-    assert model.mahalanobis(points) == pytest.approx(np.sqrt(squares.min(1)))
+    assert mahalanobis(model, points) == pytest.approx(np.sqrt(squares.min(1)))
 
 
 def test_a_step_of_k_means_matches_scikit_learn():
@@ -61,7 +73,7 @@ def test_the_validation_split_chooses_the_order():
 def test_hue_wraps_around():
     reds = clouds((0, 200)) % np.float32(256)
     model = fitted(reds, period=256.0, most_components=1)
-    near, also_near, far = model.mahalanobis(np.array([[2, 200], [254, 200], [128, 200]], np.float32))
+    near, also_near, far = mahalanobis(model, np.array([[2, 200], [254, 200], [128, 200]], np.float32))
     assert max(near, also_near) < 1 and far > 20
 
 
@@ -70,7 +82,7 @@ def test_one_flat_colour_still_has_a_density(count):
     grey = np.full((count, 2), 128, np.float32)
     model = fitted(grey)
     assert all(model.adapt(grey) for _ in range(20))
-    at_grey, elsewhere = model.log_density(np.array([[128, 128], [0, 255]], np.float32))
+    at_grey, elsewhere = log_density(model, np.array([[128, 128], [0, 255]], np.float32))
     assert -np.inf < elsewhere < at_grey < 0
 
 
@@ -92,4 +104,4 @@ def test_a_wrong_sample_rolls_back_but_a_lasting_change_is_followed():
     assert np.array_equal(model.components, history[-4])
     for seed in range(30):
         model.adapt(clouds((130, 100), seed=seed))
-    assert np.median(model.mahalanobis(clouds((130, 100)))) < 2
+    assert np.median(mahalanobis(model, clouds((130, 100)))) < 2

@@ -25,7 +25,7 @@ class ColourMixture:
     def __init__(self, sample: Sample) -> None:
         self.table = np.zeros((BANDS, BINS), np.float32)
         self._bands: dict[int, _Band] = {}
-        self._saved_share = 0.0
+        self._saved_share, self._room = 0.0, np.zeros(3)
         self.learn(sample, 1.0)
 
     def learn(self, sample: Sample, share: float) -> None:
@@ -33,6 +33,7 @@ class ColourMixture:
         if self._saved_share < ADAPT_SHARE:
             return
         share, self._saved_share, tones = min(self._saved_share, 1.0), 0.0, read_tones(sample)
+        self._room += share * (tones.room - self._room)
         for index, seen in enumerate(tones.seen):
             if seen and (index not in self._bands or share >= REFIT_SHARE):
                 self._bands[index] = _Band(_in_band(tones, index))
@@ -47,7 +48,7 @@ class ColourMixture:
         for index, band in self._bands.items():
             if tones.seen[index]:
                 squares[index] = band.excess(_in_band(tones, index)) / band.tolerance
-        return tones.pool(squares, [index in self._bands for index in range(BANDS)])
+        return tones.pool(squares, [index in self._bands for index in range(BANDS)], self._room)
 
 
 class _Band:

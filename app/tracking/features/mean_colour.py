@@ -10,7 +10,7 @@ from roomtrack.kernels.swatches import average_tones
 from roomtrack.tracking.appearance import Appearance, Sample
 from roomtrack.tracking.features.tones import Tones, read_tones
 
-LEAST_TOLERANCE = np.array([2.6, 2.0, 2.0]) ** 2
+LEAST_TOLERANCE = np.array([3.0, 2.0, 2.0]) ** 2
 """The squared difference in each axis of a tone that makes a plain, steady garment half unlike itself."""
 PER_SPREAD, PER_WAVERING = 0.3, 6.0
 """The tolerance grows by these times the variance within the band, and that of its mean from look to look."""
@@ -25,6 +25,7 @@ class MeanColour:
         self.means: Doubles2 = np.zeros((BANDS, 3))
         self._spreads, self._wavering = np.zeros((2, BANDS, 3))
         self._seen: Doubles1 = np.zeros(BANDS)
+        self._room: Doubles1 = np.zeros(3)
         self._follow(read_tones(sample), 1.0)
 
     def learn(self, sample: Sample, share: float) -> None:
@@ -35,12 +36,13 @@ class MeanColour:
     def distance(self, sample: Sample) -> float:
         tones = read_tones(sample)
         squares = ((_average(tones)[0] - self.means) ** 2 / self._tolerances).sum(1)
-        own = tones.pool(squares.tolist(), self._seen.tolist())
+        own = tones.pool(squares.tolist(), self._seen.tolist(), self._room)
         return own + self._say * (self.fuller.distance(sample) - own) if self._say else own
 
     def _follow(self, tones: Tones, share: float) -> None:
         """Equation 7.1."""
         (means, spreads), shares = _average(tones), share * np.array(tones.seen)
+        self._room += share * (tones.room - self._room)
         self._seen = (1 - share) * self._seen + shares
         gains, steps = (shares / (self._seen + 1e-9))[:, None], means - self.means
         self.means += gains * steps

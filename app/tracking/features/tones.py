@@ -1,5 +1,6 @@
 """A look at someone as tones that the light does not change, and the scale on which their distances are given."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ BLURRED_PX = 20.0
 """At a size this small, half of the difference between two looks is the room showing through."""
 JOSTLED_SHARE, JOSTLED_SLACK = 0.15, 1.5
 """With this share of others in their box, some of a person's pixels are not theirs, which adds this much slack."""
+RELIT_SHARE, RELIT_SLACK = 0.25, 3.5
+"""Tones undo most of a change of light but not all, so a room that changed by this share adds this much slack."""
 
 
 class Tones(NamedTuple):
@@ -33,12 +36,13 @@ class Tones(NamedTuple):
     slack: float
     """How many times its usual squared distance this look may be off."""
 
-    def pool(self, squares: Iterable[float], known: Iterable[float]) -> float:
-        """One distance from 0 to 1, from each band's squared distance and how well it is known."""
-        total = weights = 0.0
+    def pool(self, squares: Iterable[float], known: Iterable[float], learnt_in: Doubles1) -> float:
+        """One distance from 0 to 1, from each band's squared distance, how well it is known, and in what room."""
+        relit = math.dist(self.room.tolist(), learnt_in.tolist()) / (RELIT_SHARE * (learnt_in.item(0) + 1))
+        slack, total, weights = self.slack + RELIT_SLACK * min(relit, 1.0), 0.0, 0.0
         for square, knowledge, seen, weight in zip(squares, known, self.seen, BAND_WEIGHTS, strict=True):
             missing = (1 - seen) * (1 - self.jostled)
-            total += weight * knowledge * (seen * square / (self.slack + square) + missing * MISSING)
+            total += weight * knowledge * (seen * square / (slack + square) + missing * MISSING)
             weights += weight * knowledge * (seen + missing)
         return total / weights if weights else 1.0
 
