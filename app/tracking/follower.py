@@ -74,7 +74,7 @@ class Follower:
     def _advance(self, track: Track) -> None:
         scene = self.scene
         if fate := fate_of(scene, track):
-            self._end(track, fate)
+            self._end(track, fate, track.rivals[-1] if track.touching and track.rivals else None)
         elif self._mobiles and self._mobiles.is_noise(scene, track):
             self._end(track, Fate.LOST)
         elif piece := track.piece:
@@ -107,9 +107,11 @@ class Follower:
             if host.piece and twin.alive:
                 merging.absorb(self.scene, host, twin)
                 twin.proven &= twin.established
-                self._end(twin, Fate.LOST)
+                self._end(twin, Fate.LOST, host)
 
-    def _end(self, track: Track, fate: Fate) -> None:
+    def _end(self, track: Track, fate: Fate, behind: Track | None = None) -> None:
         self.scene.remove(track)
+        if behind:
+            self._identities.note_behind(self.scene, track, behind)
         if track.confirmed and track.proven:
             self._identities.remember(self.scene, track.identity, left_the_room=fate is Fate.LEFT)

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from roomtrack.kernels.bodies import ESTABLISHED_S
+from roomtrack.kernels.bodies import DISTINCT_S, ESTABLISHED_S
 from roomtrack.kernels.pieces import Piece
 from roomtrack.kernels.predicting import COAST_S, COMING_IN_S
 from roomtrack.tracking.matching import confidence
@@ -13,7 +13,9 @@ from roomtrack.tracking.track import Identity, Track
 MOST_REMEMBERED = 32
 PROVISIONAL_S = 1.9
 RELIT_S = 10.0
-PLAINLY_THEM = 0.22
+PLAINLY_THEM = 0.55
+"""An absentee's distance from a sample, over that of the person it is taken for."""
+BEHIND_S = 3.0
 SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.45
 
 
@@ -26,22 +28,30 @@ class Absentee(NamedTuple):
 class Identities:
     def __init__(self) -> None:
         self._absent: deque[Absentee] = deque(maxlen=MOST_REMEMBERED)
+        self._behind: deque[tuple[Identity, Track, float]] = deque(maxlen=MOST_REMEMBERED)
         self._last_id = 0
 
     def forget_old(self, scene: Scene) -> None:
         while self._absent and scene.now - self._absent[0].gone_at >= scene.config.people.remember_s:
             self._absent.popleft()
+        while self._behind and scene.now - self._behind[0][2] >= BEHIND_S:
+            self._behind.popleft()
 
     def remember(self, scene: Scene, identity: Identity, *, left_the_room: bool) -> None:
         if identity.studied_s > 0.5:
             self._absent.append(Absentee(identity, scene.now, left_the_room))
+
+    def note_behind(self, scene: Scene, track: Track, host: Track) -> None:
+        """`track` has been lost behind `host`, perhaps before its looks were known."""
+        if track.confirmed and track.entered and track.apart_s > DISTINCT_S:
+            self._behind.append((track.identity, host, scene.now))
 
     def admit(self, scene: Scene, track: Track, *, may_wait: bool = False) -> None:
         """Confirm `track`, as someone who has come back if it looks like them.
 
         With `may_wait`, someone who is not yet recognised but might be stays a candidate.
         """
-        if not self._recall(scene, track):
+        if not self._recall(scene, track) and not self._bring_out(scene, track):
             if may_wait and self._absent:
                 return
             self._last_id += 1
@@ -66,25 +76,36 @@ class Identities:
             return False
         column = distances.index(min(distances))
         # Being nobody known is an alternative too.
-        best, track.match = (
-            possible[column],
-            confidence({0: [*distances, scene.config.people.return_distance]}, 0, column),
-        )
-        self._absent.remove(best)
-        scene.assign(track, best.identity)
+        track.match = confidence({0: [*distances, scene.config.people.return_distance]}, 0, column)
+        self._give_back(scene, track, possible[column].identity)
         track.provisional_until = 0.0
         track.alone_s = max(track.alone_s, ESTABLISHED_S)
         return True
+
+    def _bring_out(self, scene: Scene, track: Track) -> bool:
+        """Whoever shows up beside someone, away from the border, is likeliest to be whoever was lost behind them."""
+        for identity, host, _ in reversed(self._behind):
+            if not host.alive or host.gap(track) > 0.3 * host.size or scene.at_side(track.edges):
+                continue
+            if identity.studied_s < 1:
+                identity.appearance, identity.studied_s = track.identity.appearance, track.studied_s
+            elif identity.appearance.distance(track.sample) >= SOMEONE_ELSE:
+                continue
+            self._give_back(scene, track, identity)
+            return True
+        return False
+
+    def _give_back(self, scene: Scene, track: Track, identity: Identity) -> None:
+        self._absent = deque((one for one in self._absent if one.identity is not identity), MOST_REMEMBERED)
+        self._behind = deque((one for one in self._behind if one[0] is not identity), MOST_REMEMBERED)
+        scene.assign(track, identity)
 
     def _check_for_return_in_front(self, scene: Scene, track: Track, piece: Piece) -> None:
         """Someone who comes back in front of a person at the side makes no blob of their own."""
         whole = track.visibility > 0.8 and track.width > 0.2 * track.height and not track.touching
         distances = (one.identity.appearance.distance(track.sample) for one in self._absent)
-        if (
-            whole
-            and scene.has_room
-            and min(distances, default=1) < min(PLAINLY_THEM, scene.config.people.return_distance)
-        ):
+        bar = min(PLAINLY_THEM * track.unlikeness, scene.config.people.return_distance)
+        if whole and scene.has_room and min(distances, default=1) < bar:
             newcomer = scene.start(piece)
             newcomer.y += 0.02 * newcomer.height  # Whoever's feet are lower is in front.
             newcomer.born_at -= COMING_IN_S

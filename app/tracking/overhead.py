@@ -43,14 +43,9 @@ def is_limb(scene: Scene, track: Track) -> bool:
     if track.area < LEAST_FROM_ABOVE * scene.sizes.area(scene.sizes.height(track.y)):
         return True
     return any(
-        other.piece and track.area < LIMB_AREA * other.area and _gap(track, other) < LIMB_GAP * other.size
+        other.piece and track.area < LIMB_AREA * other.area and track.gap(other) < LIMB_GAP * other.size
         for other in scene.tracks
     )
-
-
-def _gap(first: Track, second: Track) -> float:
-    across = abs(first.x - second.x) - (first.width + second.width) / 2
-    return max(across, abs(first.y - second.y) - (first.height + second.height) / 2)
 
 
 def _excess(scene: Scene, area: int, *tracks: Track) -> float:

@@ -75,6 +75,11 @@ class Track(Body):
         """How many times longer it takes to judge someone, because they are hidden by one person after another."""
         return max(self.company - 1, 1) ** 2
 
+    def gap(self, other: Body) -> float:
+        """Between their boxes, or less than 0 if those overlap."""
+        across = abs(self.x - other.x) - (self.width + other.width) / 2
+        return max(across, abs(self.y - other.y) - (self.height + other.height) / 2)
+
     def fit(self, piece: Piece) -> None:
         self.shown, self.area, self.last_area = piece, piece.area, piece.area
         self.x, self.y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2

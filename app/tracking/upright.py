@@ -17,7 +17,7 @@ NECK, NECK_PER_AREA, THICKEST = 0.46, 0.2, 0.95
 """How thin a silhouette must get between two people. It may be thicker, the more area there is for two."""
 HEAD_STEP = 0.22
 """A second part whose top is much lower is something carried."""
-HOLLOW, ALL_MOVING, UNDER_WAY_S = 0.66, 0.69, 1.2
+HOLLOW, ALL_MOVING, UNDER_WAY_S, CROSSING_S = 0.66, 0.69, 1.2, 0.7
 OTHER_TORSO, KNOWN_TORSO, OTHER_LOOKS = 0.55, 0.5, 0.11
 CAME_ALONE = 0.2
 PASSING_SIZES_PER_S = 0.4
@@ -28,7 +28,8 @@ def find_cut(scene: Scene, track: Track, piece: Piece) -> Cut | None:
     """Between two heads, at a neck, or between two outfits."""
     # Whoever has just set off may still trail a ghost, which has a head and other colours too.
     walked_s = scene.now - track.set_off_at
-    if not track.walking or (track.proven and walked_s < 0.5 * UNDER_WAY_S):
+    astir = track.moved_at == scene.now and scene.now - track.walked_at < CROSSING_S  # Two who cross seem to stand.
+    if not astir or (track.proven and walked_s < 0.5 * UNDER_WAY_S):
         return None
     slimness, usual = scene.slimness(piece.width, piece.height), scene.others_area(track, piece)
     if piece.area <= usual * (GROUP_AREA if track.touching else CROWDED_AREA):
