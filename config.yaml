@@ -40,7 +40,7 @@ people:
   remember_s: 600.0
   # How unlike their old colours someone may be and get their id back, 0 to 1. Higher gives more ids
   # back. Useful range: 0.1 to 0.6.
-  return_distance: 0.3
+  return_distance: 0.28
   # Once the floor is calibrated, anything lower than this, in metres, is not a person. Lower is
   # more sensitive.
   #min_height_m: 0.7

@@ -97,6 +97,8 @@ class Body(Record):
     """How many others overlap it."""
     met: int
     """A bit for the slot of each person that it overlaps enough to be mixed up with."""
+    adjacent: int
+    """A bit for each body that could be the rest of this one."""
     has_neighbour: bool
 
     # Evidence that this is a person.

@@ -16,7 +16,7 @@ BLACK_OFFSET = 8.0
 _SAMPLES = 400
 _BINS = 256
 _CLIPPED = 250
-_EDGE_CONTRAST = 30
+_EDGE_CONTRAST, _LEAST_EDGES = 30, 12
 _MEDIAN_TO_SIGMA = 1.4826
 
 
@@ -103,7 +103,7 @@ def measure_light(planes: Bytes3, background: Floats3, contrast: Bytes2, held: B
     light[GAIN], light[SATURATION], light[TINT_1], light[TINT_2] = gain, saturation, tint_1, tint_2
     light[NOISE] = _MEDIAN_TO_SIGMA * _median(errors) / 8
     light[COLOUR_NOISE] = _MEDIAN_TO_SIGMA * _median(colour_errors) / 8
-    light[SHAKE] = _median(edge_errors) / _BINS
+    light[SHAKE] = _median(edge_errors) / _BINS if count - plain >= _LEAST_EDGES else 0
     light[UNCHANGED] = unchanged / max(count, 1)
     light[PLAIN_UPSET] = plain_missed / max(plain, 1)
     light[UPSET] = missed / max(count, _SAMPLES // 2)

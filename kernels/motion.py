@@ -34,6 +34,8 @@ SUDDEN = 1.08
 def _meet(body: Body, other: Body) -> None:
     beside = abs(body.x - other.x) - (body.width + other.width) / 2
     body.has_neighbour |= beside <= 0.1 * (body.standing_height + other.standing_height)
+    if beside <= 1 and abs(body.y - other.y) <= 0.7 * (body.height + other.height):
+        body.adjacent |= 1 << other.slot
     same_blob = body.shown.area > 0 and other.shown.blob == body.shown.blob
     involved = body.crowded or 0 < body.shown.area < body.blob_area
     if involved and (same_blob or beside < 0) and is_solid(other):

@@ -32,7 +32,7 @@ def _coast(view: View, body: Body) -> bool:
     """Move on by its velocity, unless it has been lost for too long to be looked for."""
     body.shown.area, body.last_x, body.last_y = 0, body.x, body.y
     body.crowded = body.touching = body.has_neighbour = False
-    body.met = 0
+    body.met = body.adjacent = 0
     body.coming_in = view.now - body.born_at < COMING_IN_S and at_side(view, edges_of(body))
     if view.now - view.elapsed_s - body.seen_at > (VEILED_COAST_S if body.veiled else COAST_S):
         return False

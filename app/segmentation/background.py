@@ -36,6 +36,8 @@ class Background:
         self.objects: Bytes2 = np.zeros(shape, np.uint8)
         self.stillness: Bytes2 = np.full(shape, 255, np.uint8)
         self.relearnt = self.is_grey = False
+        self.tint = 0.0, 0.0
+        """The mean of each colour axis, over the mean lightness."""
         self._anchor: Bytes3 | None = None
         self._gains, self._trust, self._support_s, self._unrest_s, self._timers_s = np.zeros((5, *shape), np.float32)
         self._slopes = np.zeros((3, *shape), np.float32)
@@ -127,5 +129,9 @@ class Background:
         lightness = cv2.convertScaleAbs(self.planes[0])
         cv2.morphologyEx(lightness, cv2.MORPH_GRADIENT, _NEIGHBOURHOOD, self.contrast)
         self._mean_lightness = cv2.mean(lightness)[0]
-        self.is_grey = bool(np.abs(self.planes[1:, ::8, ::8]).mean() < GREY_LEVELS)
+        colours = self.planes[1:, ::8, ::8].reshape(2, -1)
+        self.is_grey = bool(np.abs(colours).mean() < GREY_LEVELS)
+        first, second = colours.sum(1).tolist()
+        light_sum = colours.shape[1] * (self._mean_lightness + light.BLACK_OFFSET)
+        self.tint = first / light_sum, second / light_sum
         self._surveyed_s = self._age_s

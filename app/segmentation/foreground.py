@@ -31,3 +31,5 @@ class Foreground:
     """The empty room's mean lightness."""
     relearnt: bool
     """The picture changed so much that the background started again."""
+    tint: tuple[float, float] = 0.0, 0.0
+    """The empty room's mean of each colour axis, over its brightness."""

@@ -61,6 +61,7 @@ class Segmenter:
             distance,
             background.brightness,
             background.relearnt,
+            background.tint,
         )
 
     def explain(self, foreground: Foreground) -> Explanation:

@@ -1,5 +1,6 @@
 """What a person looks like, and the colour histogram that the defaults describe it with."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,24 +19,31 @@ BIN_COLOURS: Floats2 = np.indices((LEVELS,) * 3, np.float32).reshape(3, BINS)
 _USUAL_BRIGHTNESS = 120
 LEVELS_PER_ROOT, DARKEST_ROOT = 0.6, 3.5
 DULL = 5.0
+CLOTHES_LIGHT, MOST_TINT = 0.7, 0.2
+"""A tint shows in proportion to lightness, and clothes have about this share of the room's."""
 
 
 class Palette:
-    """Where colours fall among the bins. It follows the room's brightness, so that dimming changes nobody's looks."""
+    """Where colours fall among the bins. It follows the room's light, so that no lamp changes anyone's looks."""
 
     def __init__(self) -> None:
         self.levels: Floats2 = np.zeros((3, 256), np.float32)
         self._brightness = -100.0
+        self._tint = self._first_tint = 0.0, 0.0
 
-    def follow(self, brightness: float) -> None:
-        if abs(brightness - self._brightness) < 0.03 * (brightness + BLACK_OFFSET):
+    def follow(self, brightness: float, tint: tuple[float, float] = (0.0, 0.0)) -> None:
+        light = brightness + BLACK_OFFSET
+        if abs(brightness - self._brightness) < 0.03 * light and math.dist(tint, self._tint) < 0.005:
             return
-        self._brightness = brightness
-        gain, values = _USUAL_BRIGHTNESS / (brightness + BLACK_OFFSET), np.arange(256.0)
+        if self._brightness < 0:
+            self._first_tint = tint
+        self._brightness, self._tint = brightness, tint
+        gain, values = _USUAL_BRIGHTNESS / light, np.arange(256.0)
         # Bins are finest among the dark and dull colours that most clothes have.
         lightness = LEVELS_PER_ROOT * (np.sqrt((values + BLACK_OFFSET) * gain) - DARKEST_ROOT)
-        colour = 3.5 + 1.35 * np.arcsinh((values - NEUTRAL) * min(gain, 2) / DULL)
-        self.levels[:] = np.clip([lightness, colour, colour], 0, LEVELS - 1.001)
+        greys = NEUTRAL + CLOTHES_LIGHT * light * np.subtract(tint, self._first_tint).clip(-MOST_TINT, MOST_TINT)
+        colours = 3.5 + 1.35 * np.arcsinh((values - greys[:, None]) * min(gain, 2) / DULL)
+        self.levels[:] = np.clip([lightness, *colours], 0, LEVELS - 1.001)
 
 
 @dataclass(slots=True)

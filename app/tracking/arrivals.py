@@ -8,7 +8,7 @@ from roomtrack.kernels.outlines import find_fullest
 from roomtrack.kernels.pieces import NOBODY, Piece
 from roomtrack.tracking import overhead, upright
 from roomtrack.tracking.identities import Identities
-from roomtrack.tracking.plausibility import is_stripe, too_short, travel_needed
+from roomtrack.tracking.plausibility import is_scrap, is_stripe, too_short, travel_needed
 from roomtrack.tracking.refinding import take_over
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
@@ -25,6 +25,8 @@ LIMB_S = 0.43
 """At the side of the picture, a foot and a hand show before the body that joins them."""
 RECOGNISE_S = 1.0
 """How long someone half in at the side may take to be recognised, before they get a new id."""
+JUST_IN_S, NEARLY_THEM = 0.6, 0.5
+"""They get this much longer if their top is this near an absentee's, since their legs may not show yet."""
 
 
 def start_candidates(scene: Scene, free: list[Piece]) -> None:
@@ -81,11 +83,16 @@ def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -
     if travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2 and not _is_limb(scene, track):
         half_in_s = scene.now - track.born_at if scene.at_side(piece.edges, 5) else math.inf
         if half_in_s > LIMB_S:
-            identities.admit(scene, track, may_wait=half_in_s < RECOGNISE_S)
+            just_in = scene.now - track.at_side_at < JUST_IN_S and scene.now - track.born_at < RECOGNISE_S + JUST_IN_S
+            identities.admit(scene, track, doubt=1.0 if half_in_s < RECOGNISE_S else NEARLY_THEM * just_in)
 
 
 def _is_limb(scene: Scene, track: Track) -> bool:
-    return bool(track.twin_s) or (upright if scene.sizes.upright else overhead).is_limb(scene, track)
+    return (
+        bool(track.twin_s)
+        or is_scrap(scene, track)
+        or (upright if scene.sizes.upright else overhead).is_limb(scene, track)
+    )
 
 
 def admit_split(scene: Scene, track: Track, identities: Identities) -> None:

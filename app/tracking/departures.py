@@ -7,12 +7,12 @@ from roomtrack.kernels.evidence import travel
 from roomtrack.kernels.predicting import COAST_S
 from roomtrack.kernels.sizes import STANDING
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Track
+from roomtrack.tracking.track import THRONG, Track
 
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.095, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
 SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.5, 3.0, 30.0
-COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 2.2, 0.6, 0.32
+COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 2.2, 0.6, 0.38
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
 LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
@@ -43,7 +43,7 @@ def fate_of(scene: Scene, track: Track) -> Fate | None:
         return _fate_of_unseen(scene, track)
     astray = track.unlikeness > ASTRAY and track.identity.studied_s > 1
     if track.touching and (track.visibility < 0.3 or astray):
-        track.covered_s += scene.elapsed_s / track.throng
+        track.covered_s += scene.elapsed_s / max(track.company + 2 - THRONG, 1) ** 2
     elif track.covered_s:
         track.covered_s = max(track.covered_s - 2 * scene.elapsed_s, 0.0)
     if track.covered_s > min(COVERED_S, COVERED_NEWCOMER_S + track.identity.studied_s):

@@ -15,6 +15,7 @@ from roomtrack.tracking.locating import Locator
 from roomtrack.tracking.matching import LooksMatcher, Matcher, note_rivals
 from roomtrack.tracking.neural.mobiles import Mobiles
 from roomtrack.tracking.neural.targets import Targets
+from roomtrack.tracking.reclaiming import reclaim_bodies
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.studying import study
 from roomtrack.tracking.track import Track
@@ -62,6 +63,7 @@ class Follower:
         for track in scene.tracks:
             if track.met:
                 note_rivals(scene, track)
+        reclaim_bodies(scene)
         self._matcher.observe(scene)
         for track in scene.tracks.copy():
             if track.alive:

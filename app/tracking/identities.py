@@ -4,6 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from roomtrack.kernels.bodies import DISTINCT_S, ESTABLISHED_S
+from roomtrack.kernels.histograms import histogram_distance
 from roomtrack.kernels.pieces import Piece
 from roomtrack.kernels.predicting import COAST_S, COMING_IN_S
 from roomtrack.tracking.matching import confidence
@@ -46,13 +47,13 @@ class Identities:
         if track.confirmed and track.entered and track.apart_s > DISTINCT_S:
             self._behind.append((track.identity, host, scene.now))
 
-    def admit(self, scene: Scene, track: Track, *, may_wait: bool = False) -> None:
+    def admit(self, scene: Scene, track: Track, *, doubt: float = 0.0) -> None:
         """Confirm `track`, as someone who has come back if it looks like them.
 
-        With `may_wait`, someone who is not yet recognised but might be stays a candidate.
+        Someone who is not recognised, but whose top is within `doubt` of an absentee's, stays a candidate.
         """
         if not self._recall(scene, track) and not self._bring_out(scene, track):
-            if may_wait and self._absent:
+            if doubt and any(_top_distance(one.identity, track) <= doubt for one in self._absent):
                 return
             self._last_id += 1
             track.identity.id, track.provisional_until = self._last_id, scene.now + PROVISIONAL_S
@@ -103,9 +104,12 @@ class Identities:
     def _check_for_return_in_front(self, scene: Scene, track: Track, piece: Piece) -> None:
         """Someone who comes back in front of a person at the side makes no blob of their own."""
         whole = track.visibility > 0.8 and track.width > 0.2 * track.height and not track.touching
-        distances = (one.identity.appearance.distance(track.sample) for one in self._absent)
         bar = min(PLAINLY_THEM * track.unlikeness, scene.config.people.return_distance)
-        if whole and scene.has_room and min(distances, default=1) < bar:
+        if (
+            whole
+            and scene.has_room
+            and any(one.identity.appearance.distance(track.sample) < bar for one in self._absent)
+        ):
             newcomer = scene.start(piece)
             newcomer.y += 0.02 * newcomer.height  # Whoever's feet are lower is in front.
             newcomer.born_at -= COMING_IN_S
@@ -124,3 +128,8 @@ class Identities:
             scene.assign(track, scene.new_identity(track.sample))
             self.admit(scene, track)
             self.remember(scene, former, left_the_room=False)
+
+
+def _top_distance(identity: Identity, track: Track) -> float:
+    """The second band of a box is the chest, and about so even if the legs are missing from it."""
+    return histogram_distance(identity.appearance.table[1:2], track.sample.histogram[1:2])

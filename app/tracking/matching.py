@@ -26,11 +26,8 @@ Distances = dict[int, list[float]]
 
 def note_rivals(scene: Scene, track: Track) -> None:
     """Only the latest are kept, so that a crowd costs no more for each person than a handful does."""
-    met = track.met
-    while met:
-        slot = met.bit_length() - 1
-        met ^= 1 << slot
-        if (rival := scene.in_slot[slot]) not in track.rivals:
+    for rival in scene.tracks_in(track.met):
+        if rival not in track.rivals:
             track.rivals = [*track.rivals[1 - MOST_RIVALS :], rival]
 
 
@@ -59,9 +56,8 @@ class LooksMatcher:
             if len(courses) == len(group) and (piece := group[row].piece):
                 for column, course in enumerate(courses):
                     distances[row][column] += _departure(course, group[row].x, piece, scene.now)
-        if reassign(
-            scene, group, distances, SWAP_MARGIN if scene.sizes.upright else MARGIN_FROM_ABOVE
-        ) and has_been_apart(scene, track):
+        margin = SWAP_MARGIN if scene.sizes.upright else MARGIN_FROM_ABOVE
+        if reassign(scene, group, distances, margin) and has_been_apart(scene, track):
             track.rivals.clear()
 
 

@@ -1,13 +1,13 @@
 """Finding one person in two tracks."""
 
 import math
-from itertools import combinations
 
 from roomtrack.kernels.fragments import stacked
+from roomtrack.kernels.pieces import Piece
 from roomtrack.kernels.sizes import STANDING
 from roomtrack.tracking import overhead, upright
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Track
+from roomtrack.tracking.track import THRONG, Track
 
 MERGE_S, MERGE_ESTABLISHED_S = 0.36, 3.0
 ISOLATED_S, ABREAST = 0.2, 0.56
@@ -17,29 +17,30 @@ ABOVE_S = 0.6
 
 def find_twins(scene: Scene) -> list[tuple[Track, Track]]:
     """Each track that has been only a part of another for long enough, with that other."""
-    near = [(track, piece) for track in scene.tracks if track.has_neighbour and (piece := track.piece)]
-    hosts: dict[Track, Track] = {}
-    for first, second in combinations(near, 2):
-        if _are_adjacent(first[0], second[0]):
-            lesser, greater = (second, first) if _standing(second[0]) < _standing(first[0]) else (first, second)
-            if (upright if scene.sizes.upright else overhead).is_part(scene, *lesser, *greater):
-                hosts[lesser[0]] = greater[0]
-    for track, _ in near:
-        if track not in hosts and _walks_abreast(scene, track):
+    twins = []
+    for track in scene.tracks:
+        if not (track.adjacent or track.twin_s) or not track.piece:
+            continue
+        if host := _find_host(scene, track, track.piece):
+            track.twin_s += scene.elapsed_s
+            if track.twin_s > min(_patience_s(track, host), math.inf if scene.sizes.upright else ABOVE_S):
+                twins.append((track, host))
+            continue
+        track.twin_s = max(track.twin_s - scene.elapsed_s, 0.0)
+        if _walks_abreast(scene, track):
             track.isolated_s += ABREAST * scene.elapsed_s
             track.alone_s += ABREAST * scene.elapsed_s
-    for track in scene.tracks:
-        if track in hosts:
-            track.twin_s += scene.elapsed_s / track.throng
-        elif track.twin_s and track.piece:
-            track.twin_s = max(track.twin_s - scene.elapsed_s, 0.0)
-    most_s = math.inf if scene.sizes.upright else ABOVE_S
-    return [(track, host) for track, host in hosts.items() if track.twin_s > min(_patience_s(track, host), most_s)]
+    return twins
 
 
-def _are_adjacent(first: Track, second: Track) -> bool:
-    across = abs(first.x - second.x) - (first.width + second.width) / 2
-    return across <= 1 and abs(first.y - second.y) <= 0.7 * (first.height + second.height)
+def _find_host(scene: Scene, track: Track, piece: Piece) -> Track | None:
+    if track.company >= THRONG and track.established:
+        return None  # So little shows of anyone in a throng that any two would pass for one.
+    is_part, standing = (upright if scene.sizes.upright else overhead).is_part, _standing(track)
+    for other in scene.tracks_in(track.adjacent):
+        if (body := other.piece) and _standing(other) > standing and is_part(scene, track, piece, other, body):
+            return other
+    return None
 
 
 def absorb(scene: Scene, host: Track, twin: Track) -> None:
@@ -64,5 +65,6 @@ def _patience_s(track: Track, host: Track) -> float:
     return 3 * MERGE_S if track.established else MERGE_S if track.confirmed else 0.0
 
 
-def _standing(track: Track) -> tuple[bool, bool, float]:
-    return track.confirmed, track.established, track.visibility if track.established else track.area
+def _standing(track: Track) -> tuple[bool, bool, float, float]:
+    established = track.established
+    return track.confirmed, established, track.visibility if established else track.area, -track.born_at

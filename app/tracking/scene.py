@@ -1,6 +1,7 @@
 """Everything that the tracker's steps share: the frame in hand, the tracks, and what is known of the room."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -72,7 +73,7 @@ class Scene(View):
     def begin_frame(self, foreground: Foreground, elapsed_s: float) -> None:
         self.foreground, self.elapsed_s = foreground, elapsed_s
         self.now += elapsed_s
-        self.palette.follow(foreground.brightness)
+        self.palette.follow(foreground.brightness, foreground.tint)
         change = foreground.brightness - (self._usual_brightness or foreground.brightness)
         self._usual_brightness = foreground.brightness - change * max(1 - elapsed_s, 0)
         if foreground.relearnt:
@@ -83,6 +84,14 @@ class Scene(View):
     @property
     def has_room(self) -> bool:
         return bool(self._free_slots)
+
+    def tracks_in(self, bits: int) -> Iterator[Track]:
+        """Those of the slots in a field of bits that still have one."""
+        while bits:
+            slot = bits.bit_length() - 1
+            bits ^= 1 << slot
+            if slot in self.in_slot:
+                yield self.in_slot[slot]
 
     def others_area(self, track: Track, piece: Piece) -> float:
         """One person's area where `piece` is. 0 if it is unknown, or known only from `track`, which may be a pair."""

@@ -6,9 +6,9 @@ from roomtrack.kernels.smoothing import share_of
 from roomtrack.kernels.surveying import survey
 from roomtrack.tracking.plausibility import too_short
 from roomtrack.tracking.scene import Scene
-from roomtrack.tracking.track import Course, Track
+from roomtrack.tracking.track import THRONG, Course, Track
 
-STUDY_EVERY_S, STUDY_RIVALS_EVERY_S = 0.15, 0.07
+STUDY_EVERY_S, STUDY_THRONG_S, STUDY_RIVALS_S = 0.15, 0.11, 0.07
 SHAPE_S, TURN_S = 0.5, 0.2
 """How long a silhouette is remembered: from the side, and from above, where it turns as people do."""
 APPEARANCE_S = 2.0
@@ -28,7 +28,7 @@ STILL_THEMSELVES = 0.19
 def study(scene: Scene, track: Track, piece: Piece) -> float:
     """Gives the seconds that this look stands for, or 0 if none is due."""
     since_s = scene.now - track.sampled_at
-    if since_s < (STUDY_RIVALS_EVERY_S if track.cover and track.rivals and scene.sizes.upright else STUDY_EVERY_S):
+    if since_s < _pause_s(scene, track):
         return 0.0
     since_s, edges = min(since_s, 0.3), track.edges
     track.sampled_at, track.sample = scene.now, scene.sample(piece, edges)
@@ -40,6 +40,13 @@ def study(scene: Scene, track: Track, piece: Piece) -> float:
         if scene.floor and track.confirmed and track.tall_s < SURELY_TALL_S:
             track.tall_s += -since_s if too_short(scene, track) else since_s
     return since_s
+
+
+def _pause_s(scene: Scene, track: Track) -> float:
+    """Those who may be mixed up are looked at more often."""
+    if track.rivals and track.cover and scene.sizes.upright:
+        return STUDY_RIVALS_S if track.company < THRONG else STUDY_THRONG_S
+    return STUDY_EVERY_S
 
 
 def _note_independence(scene: Scene, track: Track, piece: Piece) -> None:

@@ -9,6 +9,9 @@ from roomtrack.kernels.pieces import Edges, Piece
 from roomtrack.model import Match
 from roomtrack.tracking.appearance import Appearance, Sample
 
+THRONG = 3
+"""Someone with this much company is hidden by one person after another, and takes longer to judge."""
+
 
 class Course(NamedTuple):
     time: float
@@ -69,11 +72,6 @@ class Track(Body):
     def piece(self) -> Piece | None:
         """What shows of it in this frame."""
         return self._shown if self._shown.area else None
-
-    @property
-    def throng(self) -> int:
-        """How many times longer it takes to judge someone, because they are hidden by one person after another."""
-        return max(self.company - 1, 1) ** 2
 
     def gap(self, other: Body) -> float:
         """Between their boxes, or less than 0 if those overlap."""

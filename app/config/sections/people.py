@@ -33,7 +33,7 @@ class PeopleSettings(Section):
         le=604800,
     )
     return_distance: float = setting(
-        0.3,
+        0.28,
         "How unlike their old colours someone may be and get their id back, 0 to 1. Higher gives more ids back.",
         everyday=True,
         search=(0.1, 0.6),

@@ -5,7 +5,6 @@ from functools import cache
 
 from roomtrack.kernels.smoothing import share_of
 from roomtrack.tracking.appearance import Sample
-from roomtrack.tracking.features.closed_world import reclaim_bodies
 from roomtrack.tracking.features.clusters import GroupPixels
 from roomtrack.tracking.features.groups import Group, Pair, find_groups, find_splits, predict_occlusions
 from roomtrack.tracking.features.records import Record, feature_distance
@@ -32,7 +31,6 @@ class FeatureMatcher:
         self._voted_at = 0.0
 
     def observe(self, scene: Scene) -> None:
-        reclaim_bodies(scene)
         people = [track for track in scene.tracks if track.confirmed]
         before, self._groups = self._groups, find_groups(people, self._predicted)
         self._confirm_occlusions()

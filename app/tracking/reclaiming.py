@@ -2,7 +2,7 @@
 
 from roomtrack.tracking.scene import Scene
 
-LIKE_THEM, LEAST_GAIN = 0.2, 0.2
+NEAR_THEM, LEAST_GAIN = 0.2, 0.2
 """How near their looks a new body must be, and how much nearer than the pixels that they have now."""
 LEAST_AREA = 0.4
 """Of theirs."""
@@ -11,7 +11,7 @@ LEAST_AREA = 0.4
 def reclaim_bodies(scene: Scene) -> None:
     """Move whoever was left behind on another member of a group to the new body that is plainly theirs."""
     stranded = [
-        person for person in scene.tracks if person.confirmed and person.touching and person.unlikeness > LEAST_GAIN
+        person for person in scene.tracks if person.unlikeness > LEAST_GAIN and person.touching and person.confirmed
     ]
     for body in scene.tracks.copy() if stranded else []:
         is_new = not body.confirmed or body.provisional_until > scene.now
@@ -25,7 +25,7 @@ def reclaim_bodies(scene: Scene) -> None:
             and (body.confirmed or body.piece.area > LEAST_AREA * person.area)
         }
         owner = min(distances, key=distances.__getitem__, default=None)
-        if owner and distances[owner] < min(LIKE_THEM, owner.unlikeness - LEAST_GAIN):
+        if owner and distances[owner] < min(NEAR_THEM, owner.unlikeness - LEAST_GAIN):
             owner.fit(body.piece)
             owner.unlikeness = distances[owner]
             owner.velocity_x, owner.velocity_y, owner.covered_s = body.velocity_x, body.velocity_y, 0.0
