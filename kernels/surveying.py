@@ -14,12 +14,20 @@ SLIM, FLAT_SLIMNESS = 0.6, 0.99
 UPRIGHT_VOTES = 6.1
 VOTE_FIRM, VOTE_FILL, VOTE_MARGIN = 0.13, 0.35, 0.5
 """To vote, a walker must be this firm, fill this much of their box, and be this many sizes above the bottom."""
+SETTLED_S, PET = 3.0, 0.5
+"""Once upright people have been measured for this long, what has under this share of their height has no vote."""
 LONGEST_FROM_ABOVE = 2.1
 
 
 @helper
 def _may_vote(view: View, body: Body) -> bool:
-    piece = body.shown
+    piece, sizes = body.shown, view.sizes
+    if (
+        sizes.upright
+        and sizes.weight_s > SETTLED_S
+        and height_of(piece) < PET * max(height_at(sizes, piece.bottom), sizes.mean_height)
+    ):
+        return False
     filled = piece.area > max(VOTE_FILL * width_of(piece) * height_of(piece), 0.8 * body.blob_area)
     whole = (filled or height_of(piece) > 2 * width_of(piece)) and piece.bottom + VOTE_MARGIN * size_of(
         body

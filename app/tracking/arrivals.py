@@ -8,7 +8,7 @@ from roomtrack.kernels.outlines import find_fullest
 from roomtrack.kernels.pieces import NOBODY, Piece
 from roomtrack.tracking import overhead, upright
 from roomtrack.tracking.identities import Identities
-from roomtrack.tracking.plausibility import is_scrap, is_stripe, too_short, travel_needed
+from roomtrack.tracking.plausibility import is_stripe, too_short, travel_needed
 from roomtrack.tracking.refinding import take_over
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
@@ -88,11 +88,7 @@ def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -
 
 
 def _is_limb(scene: Scene, track: Track) -> bool:
-    return (
-        bool(track.twin_s)
-        or is_scrap(scene, track)
-        or (upright if scene.sizes.upright else overhead).is_limb(scene, track)
-    )
+    return bool(track.twin_s) or (upright if scene.sizes.upright else overhead).is_limb(scene, track)
 
 
 def admit_split(scene: Scene, track: Track, identities: Identities) -> None:

@@ -12,7 +12,7 @@ from roomtrack.tracking.track import THRONG, Track
 CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.095, 1.0
 PROOF_TRAVEL, PROOF_S = 0.8, 2.0
 SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.5, 3.0, 30.0
-COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 2.2, 0.6, 0.38
+COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 2.2, 0.6, 0.33
 WALKED_OFF_S = 1.5
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
 LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0

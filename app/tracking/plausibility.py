@@ -17,8 +17,6 @@ STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""
 HEIGHT_PER_SIDE = 2.2
 """A person's height over the side of a square with their area."""
-LOWEST = 0.3
-"""Of the usual height."""
 THINNEST_CUT_OFF = 0.45
 
 
@@ -59,12 +57,6 @@ def too_short(scene: Scene, track: Track) -> bool:
     # A cat that walks away from the camera looks tall, but stays small.
     side_m = height_m / track.height * math.sqrt(track.area * scene.stretch)
     return min(height_m, HEIGHT_PER_SIDE * side_m) < scene.config.people.min_height_m
-
-
-def is_scrap(scene: Scene, track: Track) -> bool:
-    """Far lower than any child would be there: a shoe, under trousers that match the floor."""
-    expected = scene.sizes.height(track.y + track.height / 2)
-    return scene.sizes.upright and track.height < LOWEST * expected and not scene.at_border(track.edges)
 
 
 def is_stripe(scene: Scene, piece: Piece) -> bool:

@@ -22,6 +22,8 @@ OTHER_TORSO, KNOWN_TORSO, OTHER_LOOKS = 0.55, 0.5, 0.11
 CAME_ALONE = 0.2
 PASSING_SIZES_PER_S = 0.4
 SLIVER = 2.0
+LOWEST, HALF_TALL = 0.3, 0.82
+"""Of the usual height."""
 
 
 def find_cut(scene: Scene, track: Track, piece: Piece) -> Cut | None:
@@ -63,10 +65,21 @@ def _two_outfits(scene: Scene, piece: Piece, at: int) -> bool:
 def is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
     if part.blob != body.blob and not stacked(scene, part, body, 0.0):
         return False
+    if _are_halves(scene, lesser, part, greater, body):
+        return True
     if not _fits_one(scene, lesser, part, greater, body) or _is_passing(lesser, part, greater, body):
         return False
     two_heads = lesser.confirmed and find_heads(scene.owners, part.owner, body.owner, *part.union(body))[0] > HEAD_GAP
     return not two_heads and not _is_someone_else(scene, lesser, part, greater, body)
+
+
+def _are_halves(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
+    """Each is too short for a person, and one on top of the other they are just the size."""
+    expected = scene.expected_height(max(part.bottom, body.bottom))
+    if max(lesser.height, greater.height) >= HALF_TALL * expected:
+        return False
+    width, height = part.union_size(body)
+    return HALF_TALL * expected < height < 1.12 * expected and width < 1.2 * scene.sizes.aspect * expected
 
 
 def _fits_one(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
@@ -125,7 +138,16 @@ def _unlike(first: Track, second: Track) -> bool:
 
 
 def is_limb(scene: Scene, track: Track) -> bool:
-    return any(other.piece and other is not track and _is_limb_of(scene, track, other) for other in scene.tracks)
+    others = [other for other in scene.tracks if other.piece and other is not track]
+    return _is_shoe(scene, track, others) or any(_is_limb_of(scene, track, other) for other in others)
+
+
+def _is_shoe(scene: Scene, track: Track, others: list[Track]) -> bool:
+    """Far lower than any child, and coming in or beside someone: the trousers above it match the floor."""
+    expected = scene.sizes.height(track.y + track.height / 2)
+    if track.height >= LOWEST * expected or scene.at_border(track.edges):
+        return False
+    return scene.at_border(track.origin) or any(track.gap(other) < 0.7 * expected for other in others)
 
 
 def _is_limb_of(scene: Scene, track: Track, other: Track) -> bool:

@@ -108,6 +108,14 @@ def returns_in_front_of_someone_at_the_side():
     return scene
 
 
+def returns_under_a_warmer_lamp():
+    scene = Scene(seed=36)
+    person = scene.person(SIMILAR[0]).enter(LEFT, (0.5, 3.6), at_s=2).wait(1).leave(RIGHT)
+    scene.change(person.clock_s + 2, 0, light=0.7, warmth=0.2)
+    person.wait(7).enter(LEFT, (0.5, 4.3)).wait(2).leave(LEFT)
+    return scene
+
+
 def wander(view, people):
     scene = Scene(seed=35, view=view, furniture=())
     mingle(scene, [scene.person(random_outfit(scene.random)) for _ in range(people)], seconds=20)
@@ -143,6 +151,7 @@ TELLING_APART = {
     "returns_after_a_minute": returns_after_a_minute,
     "stranger_enters_as_another_leaves": stranger_enters_as_another_leaves,
     "returns_in_front_of_someone_at_the_side": returns_in_front_of_someone_at_the_side,
+    "returns_under_a_warmer_lamp": returns_under_a_warmer_lamp,
     "four_wander_under_the_camera": partial(wander, OVERHEAD, 4),
     "twenty_wander": partial(wander, HIGH, 20),
     "takes_off_a_jersey": takes_off_a_jersey,

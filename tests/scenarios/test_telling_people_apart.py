@@ -61,8 +61,9 @@ def test_someone_hidden_is_kept_for_the_set_time_only():
     assert replay.spans(lambda now: now.people, limit_s + FORGET_S, to_s) == []
 
 
-def test_someone_who_returns_has_their_id_back():
-    replay = Replay("returns_after_a_minute")
+@pytest.mark.parametrize("name", ["returns_after_a_minute", "returns_under_a_warmer_lamp"])
+def test_someone_who_returns_has_their_id_back(name):
+    replay = Replay(name)
     assert replay.miscounts() == {}
     assert replay.ids(1) == [1]
 
