@@ -14,7 +14,9 @@ ONE_PERSON_SLIMNESS = 0.65
 STANDING_S, GROWTH_PER_S = 6.9, 0.76
 TINY = 3.6
 """Travel is measured against at least this many times the smallest area, since a speck's centre jitters."""
-PATH_S, RISING = 1.0, 0.5
+PATH_S = 1.0
+RISING = 0.5
+"""What a step up or down the picture counts for, in something tall."""
 ENTERING = 1.9
 """The centre of what is in the picture moves about half as far as the body that is coming into it."""
 EMERGING_FIRM, EMERGING_TALL = 0.4, 1.8
@@ -78,11 +80,11 @@ def _note_movement(view: View, body: Body) -> None:
 def _add_travel(view: View, body: Body, step_x: float, step_y: float) -> None:
     """A body keeps its area from frame to frame. Flicker does not, however much its centre jumps about."""
     piece = body.shown
-    if view.sizes.upright and height_of(piece) > EMERGING_TALL * width_of(piece):
+    tall = height_of(piece) > EMERGING_TALL * width_of(piece)
+    if tall and view.sizes.upright:
         step_y *= RISING  # A reflection comes and goes under their feet.
     body.path = body.path * max(1 - view.elapsed_s / PATH_S, 0) + math.hypot(step_x, step_y)
     growth = math.log(piece.area / body.last_area)
-    tall = height_of(piece) > EMERGING_TALL * width_of(piece)
     emerging = tall and body.firmness > EMERGING_FIRM and piece.moving > SETTING_OFF * piece.area
     entering = growth > 0 and (emerging or at_border(view, extent_of(piece)))
     if entering or abs(growth) < 0.15 + 1.5 * view.elapsed_s:

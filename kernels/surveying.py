@@ -22,17 +22,13 @@ LONGEST_FROM_ABOVE = 2.1
 @helper
 def _may_vote(view: View, body: Body) -> bool:
     piece, sizes = body.shown, view.sizes
-    if (
-        sizes.upright
-        and sizes.weight_s > SETTLED_S
-        and height_of(piece) < PET * max(height_at(sizes, piece.bottom), sizes.mean_height)
-    ):
-        return False
-    filled = piece.area > max(VOTE_FILL * width_of(piece) * height_of(piece), 0.8 * body.blob_area)
-    whole = (filled or height_of(piece) > 2 * width_of(piece)) and piece.bottom + VOTE_MARGIN * size_of(
-        body
-    ) < view.height
-    return whole and body.firmness > VOTE_FIRM and body.hits > 5 and view.now > 2 and travel(view, body) > 0.3
+    width, height = width_of(piece), height_of(piece)
+    usual = max(height_at(sizes, piece.bottom), sizes.mean_height)
+    is_pet = sizes.upright and sizes.weight_s > SETTLED_S and height < PET * usual
+    filled = piece.area > max(VOTE_FILL * width * height, 0.8 * body.blob_area) or height > 2 * width
+    has_feet = piece.bottom + VOTE_MARGIN * size_of(body) < view.height
+    under_way = body.hits > 5 and view.now > 2 and travel(view, body) > 0.3
+    return filled and has_feet and under_way and body.firmness > VOTE_FIRM and not is_pet
 
 
 @helper

@@ -6,6 +6,7 @@ That takes half as long on two cores, and the compiler's memory is given back be
 import pickle
 import subprocess
 import sys
+from contextlib import suppress
 
 from roomtrack.config import Config
 from roomtrack.kernels.compiler import begin_first_compilation
@@ -17,15 +18,16 @@ _CHILD = "import pickle, sys; worker, config = pickle.load(sys.stdin.buffer); wo
 
 def fill_cache(config: Config) -> None:
     """Whatever they leave undone, for any reason, is compiled here as usual."""
-    if not begin_first_compilation():
+    if not sys.executable or not begin_first_compilation():
         return
     children = []
-    for worker in Segmenter, Follower:
-        # -P, or a file in the user's folder could stand in for a module.
-        child = subprocess.Popen([sys.executable, "-P", "-c", _CHILD], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        assert child.stdin
-        with child.stdin:
-            pickle.dump((worker, config), child.stdin)
-        children.append(child)
+    with suppress(OSError):
+        for worker in Segmenter, Follower:
+            # -P, or a file in the user's folder could stand in for a module.
+            call = [sys.executable, "-P", "-c", _CHILD]
+            children.append(child := subprocess.Popen(call, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL))
+            assert child.stdin
+            with child.stdin:
+                pickle.dump((worker, config), child.stdin)
     for child in children:
         child.wait()

@@ -90,7 +90,7 @@ class Background:
             held,
             self.stillness,
             distance,
-            share_of(elapsed_s, settings.adapt_s * (SHADE_SLOWER if held.any() else 1)),
+            share_of(elapsed_s, settings.adapt_s * (SHADE_SLOWER if cv2.hasNonZero(held) else 1)),
             settings.settle_s,
             elapsed_s,
             share_of(elapsed_s, settings.adapt_s),

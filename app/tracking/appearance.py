@@ -48,11 +48,9 @@ class Palette:
 
 @dataclass(slots=True)
 class Sample:
-    """One look at one person. `owners` is overwritten by the next frame."""
+    """One look at one person."""
 
     foreground: Foreground
-    owners: Bytes2
-    owner: int
     edges: Edges
     palette: Palette
     shape: Floats2
@@ -64,7 +62,7 @@ def take_sample(foreground: Foreground, owners: Bytes2, owner: int, edges: Edges
     histograms.sample_body(
         owners, owner, *edges, foreground.planes, foreground.distance, palette.levels, shape, histogram
     )
-    return Sample(foreground, owners, owner, edges, palette, shape, histogram)
+    return Sample(foreground, edges, palette, shape, histogram)
 
 
 class Appearance(Protocol):

@@ -1,6 +1,7 @@
 """From unexplained foreground to a candidate, and from a candidate to a person."""
 
 import math
+from operator import attrgetter
 
 from roomtrack.kernels.evidence import travel
 from roomtrack.kernels.fragments import stacked
@@ -27,10 +28,11 @@ RECOGNISE_S = 1.0
 """How long someone half in at the side may take to be recognised, before they get a new id."""
 JUST_IN_S, NEARLY_THEM = 0.6, 0.5
 """They get this much longer if their top is this near an absentee's, since their legs may not show yet."""
+_AREA = attrgetter("area")
 
 
 def start_candidates(scene: Scene, free: list[Piece]) -> None:
-    if sum(piece.area for piece in free) < scene.min_area:
+    if sum(map(_AREA, free)) < scene.min_area:
         return
     for piece in _gather(scene, free):
         if piece.area < scene.min_area or piece.moving < 0.3 * piece.area or not scene.has_room:
@@ -45,7 +47,7 @@ def start_candidates(scene: Scene, free: list[Piece]) -> None:
 def _gather(scene: Scene, free: list[Piece]) -> list[Piece]:
     """The free pieces, largest first, with those that could be one newcomer joined."""
     gathered: list[Piece] = []
-    for piece in sorted(free, key=lambda piece: -piece.area):
+    for piece in sorted(free, key=_AREA, reverse=True):
         for larger in gathered:
             if larger.owner == piece.owner and stacked(scene, larger, piece, 0.0):
                 larger.join(piece)

@@ -63,7 +63,8 @@ class Follower:
         for track in scene.tracks:
             if track.met:
                 note_rivals(scene, track)
-        reclaim_bodies(scene)
+        if len(scene.tracks) > 1:
+            reclaim_bodies(scene)
         self._matcher.observe(scene)
         for track in scene.tracks.copy():
             if track.alive:

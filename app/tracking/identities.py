@@ -99,6 +99,7 @@ class Identities:
     def _give_back(self, scene: Scene, track: Track, identity: Identity) -> None:
         self._absent = deque((one for one in self._absent if one.identity is not identity), MOST_REMEMBERED)
         self._behind = deque((one for one in self._behind if one[0] is not identity), MOST_REMEMBERED)
+        identity.course = None
         scene.assign(track, identity)
 
     def _check_for_return_in_front(self, scene: Scene, track: Track, piece: Piece) -> None:

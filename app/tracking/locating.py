@@ -21,9 +21,13 @@ class Locator:
         prepare(fragments, ovals, pieces, placing, predicting, sharing)
         self._localiser = localiser
         self._order, self._pieces = np.zeros(MOST_BODIES, np.int32), Piece.table(MOST_PIECES)
+        self._rows = [Piece.at(self._pieces, row) for row in range(MOST_PIECES)]
 
     def locate(self, scene: Scene) -> list[Piece]:
-        """Set the scene's `order` and `owners`, and each track's `piece`. Gives the pieces that no track has."""
+        """Set the scene's `order` and `owners`, and each track's `piece`.
+
+        Gives the pieces that no track has, which the next call overwrites.
+        """
         front, bodies, owners = scene.foreground, scene.bodies, scene.owners
         scene.exits.mark_veiled(scene.tracks)
         count, any_crowded = predicting.predict(scene.views, bodies, scene.slots, self._order)
@@ -43,4 +47,4 @@ class Locator:
             ovals.share_among_ovals(*looks, front.runs, owners)
         count = pieces.measure_pieces(owners, front.stillness, front.distance, front.runs, self._pieces)
         free = fragments.hand_out(scene.views, bodies, order, self._pieces, count, owners, front.distance)
-        return [Piece.at(self._pieces, row) for row in range(free)]
+        return self._rows[:free]

@@ -16,6 +16,7 @@ SWAP_MARGIN, MARGIN_FROM_ABOVE = 0.046, 0.15
 """How much better a swap must fit. From above, people are seldom mixed up, and their looks say less."""
 PARTING = 0.1
 MOST_RIVALS = 3
+"""An assignment costs the square of the people in it, so in a crowd only a few rivals take part."""
 OFF_COURSE, OFF_DEPTH = 0.16, 0.13
 COURSE_WEIGHT, COURSE_S = 0.23, 1.2
 DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
@@ -25,7 +26,7 @@ Distances = dict[int, list[float]]
 
 
 def note_rivals(scene: Scene, track: Track) -> None:
-    """Only the latest are kept, so that a crowd costs no more for each person than a handful does."""
+    """Add those whom it overlaps now, in place of the earliest."""
     for rival in scene.tracks_in(track.met):
         if rival not in track.rivals:
             track.rivals = [*track.rivals[1 - MOST_RIVALS :], rival]
@@ -108,8 +109,10 @@ def reassign(scene: Scene, group: list[Track], distances: Distances, margin: flo
         track.match = confidence(distances, 0, 0)
         return not track.doubts
     for row, (body, identity) in enumerate(zip(group, [group[column].identity for column in chosen], strict=True)):
-        if identity is not body.identity and body.cover and identity.course:
-            body.velocity_x = identity.course.velocity_x
+        if identity is not body.identity:
+            body.provisional_until = 0.0
+            if body.cover and identity.course and scene.now - identity.course.time < DEPTH_S:
+                body.velocity_x = identity.course.velocity_x
         scene.assign(body, identity)
         body.doubts, body.match = 0, confidence(distances, row, chosen[row]) if row in distances else None
     return False

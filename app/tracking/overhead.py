@@ -40,7 +40,7 @@ def is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piec
 
 def is_limb(scene: Scene, track: Track) -> bool:
     """Far smaller than anyone, or than someone beside it."""
-    if track.area < LEAST_FROM_ABOVE * scene.sizes.area(scene.sizes.height(track.y)):
+    if track.area < LEAST_FROM_ABOVE * scene.sizes.area(scene.sizes.height(track.edges[3])):
         return True
     return any(
         other.piece and track.area < LIMB_AREA * other.area and track.gap(other) < LIMB_GAP * other.size
@@ -57,7 +57,9 @@ def _excess(scene: Scene, area: int, *tracks: Track) -> float:
         if other.confirmed and other.piece and other not in tracks and not scene.at_border(other.edges)
         if math.hypot(other.x - first.x, other.y - first.y) < PEERS_SIZES * other.size
     ]
-    usual = sum(peers) / len(peers) if peers else scene.sizes.area(scene.sizes.height(first.edges[3]))
-    if not usual or (not first.touching and len(tracks) == 1 and not scene.sizes.height(first.y)):
+    learnt = scene.sizes.area(scene.sizes.height(first.edges[3]))
+    usual = sum(peers) / len(peers) if peers else learnt
+    # At first, the peers of someone on their own may be pairs too.
+    if not usual or not (learnt or first.touching or len(tracks) > 1):
         return 0.0
     return AREA_WEIGHT * min(area / usual - UNDECIDED_AREA, MOST_EXCESS)

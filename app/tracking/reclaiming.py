@@ -9,7 +9,10 @@ LEAST_AREA = 0.4
 
 
 def reclaim_bodies(scene: Scene) -> None:
-    """Move whoever was left behind on another member of a group to the new body that is plainly theirs."""
+    """Move whoever was left behind on another member of a group to the new body that is plainly theirs.
+
+    It may be anywhere by now, since that member has carried their track along.
+    """
     stranded = [
         person for person in scene.tracks if person.unlikeness > LEAST_GAIN and person.touching and person.confirmed
     ]

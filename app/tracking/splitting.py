@@ -24,9 +24,8 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
     track.fit(kept)
     track.sample, track.double_s = sample, 0.0
     scene.shapes[track.slot] = sample.shape
-    if (
-        track.studied_s < 2 or track.identity.appearance.distance(sample) > track.unlikeness
-    ):  # Its looks were learnt from both.
+    learnt_from_both = track.studied_s < 2 or track.identity.appearance.distance(sample) > track.unlikeness
+    if learnt_from_both:
         track.identity.appearance.learn(sample, 1.0)
         track.identity.studied_s = min(track.identity.studied_s, 0.5)
         scene.assign(track, track.identity)
@@ -40,9 +39,8 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
 
 def _is_clear(scene: Scene, track: Track, piece: Piece) -> bool:
     large = piece.area > 3 * scene.min_area and piece.width >= 3 and piece.height >= 3
-    return (
-        large and track.visibility > 0.7 and track.firmness > SPLIT_FIRM and scene.now - scene.relearnt_at >= SETTLING_S
-    )
+    settled = scene.now - scene.relearnt_at >= SETTLING_S
+    return large and settled and track.visibility > 0.7 and track.firmness > SPLIT_FIRM
 
 
 def _halves(scene: Scene, track: Track, piece: Piece) -> list[Piece] | None:

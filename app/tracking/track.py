@@ -61,7 +61,7 @@ class Track(Body):
         self._shown = self.shown
         self.slot, self.origin, self.sample, self.rivals = slot, piece.edges, sample, []
         self.born_at = self.seen_at = self.moved_at = now
-        self.firmness, self.blob_area = piece.firm / piece.area, piece.area
+        self.firmness, self.blob_area, self.standing_height = piece.firm / piece.area, piece.area, piece.height
         self.fit(piece)
 
     def end(self) -> None:

@@ -61,7 +61,7 @@ def test_a_whole_share_replaces_the_looks(describe):
 @pytest.mark.parametrize("edges", [(-40, -60, -20, -10), (185, 130, 215, 190), (60, 50, 61, 51), (0, 0, 192, 144)])
 def test_a_box_that_is_empty_tiny_or_off_the_picture_does_no_harm(describe, edges):
     good = wearing(RED)
-    odd = take_sample(good.foreground, good.owners, 255, edges, good.palette)
+    odd = take_sample(good.foreground, good.foreground.mask, 255, edges, good.palette)
     for model in describe(odd), describe(good):
         model.learn(odd, 0.2)
         assert np.isfinite(model.table).all()
@@ -72,7 +72,7 @@ def test_a_box_that_is_empty_tiny_or_off_the_picture_does_no_harm(describe, edge
 def test_a_sample_outlives_its_owners_map(describe):
     model, sample = describe(wearing(RED)), wearing(GREEN)
     before = model.distance(sample)
-    sample.owners[:] = 0
+    sample.foreground.mask[:] = 0
     assert model.distance(sample) == before
 
 
@@ -101,17 +101,17 @@ def test_another_light_changes_looks_less_than_slightly_different_clothes_do(by_
     image = (relit.foreground.image * np.array([0.55, 0.6, 0.65])).astype(np.uint8)
     planes.split_ycbcr(image, relit.foreground.planes)
     relit.palette.follow(0.6 * relit.foreground.brightness)
-    relit = take_sample(relit.foreground, relit.owners, 255, relit.edges, relit.palette)
+    relit = take_sample(relit.foreground, relit.foreground.mask, 255, relit.edges, relit.palette)
     assert model.distance(relit) < 0.2 < 0.3 < model.distance(wearing(SLATE))
 
 
 @pytest.mark.parametrize("by_another", [True, False])
 def test_like_trousers_are_a_match_only_if_someone_hides_the_top(by_another):
     model, sample = APPEARANCES["mean_colour"](TrackingSettings())(wearing(RED)), wearing(RED, seed=1)
-    sample.owners[50:74] = 0
+    sample.foreground.mask[50:74] = 0
     if not by_another:
         sample.foreground.mask[50:74] = 0
-    distance = model.distance(take_sample(sample.foreground, sample.owners, 255, sample.edges, sample.palette))
+    distance = model.distance(take_sample(sample.foreground, sample.foreground.mask, 255, sample.edges, sample.palette))
     assert distance < 0.15 if by_another else distance > 0.3
 
 

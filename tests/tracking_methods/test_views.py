@@ -19,3 +19,10 @@ def test_a_dog_does_not_once_people_have_been_seen_upright():
     pace(stage, Figure(RED, 20), 2)
     pace(stage, Figure(BLACK, 20, top=82, width=24, height=16), 14)
     assert stage.scene.sizes.upright
+
+
+def test_the_neural_localiser_leaves_boxes_seen_from_above_alone():
+    stage = Stage("localiser=neural")
+    pace(stage, Figure(BLUE, 20, width=24, height=24), 2)
+    stage.walk([Figure(BLUE, 20, width=24, height=24)], [1.5], 80)
+    assert [round(track.width) for track in stage.scene.tracks] == [24]

@@ -9,14 +9,20 @@ from roomtrack.tracking.features.clusters import GroupPixels
 from roomtrack.tracking.features.groups import Group, Pair, find_groups, find_splits, predict_occlusions
 from roomtrack.tracking.features.records import Record, feature_distance
 from roomtrack.tracking.features.voting import count_votes, list_counts, match_clusters
-from roomtrack.tracking.matching import MARGIN_FROM_ABOVE, has_been_apart, is_clear, reassign, sample_visible
+from roomtrack.tracking.matching import (
+    MARGIN_FROM_ABOVE,
+    MOST_RIVALS,
+    has_been_apart,
+    is_clear,
+    reassign,
+    sample_visible,
+)
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Identity, Track
 
 PROVISIONAL_WEIGHT = 0.03
 """How much a confirming decision favours the provisional one."""
-MOST_RIVALS, MOST_VOTERS = 3, 6
-"""An assignment costs the square of the people in it, so in a crowd only the nearest rivals take part."""
+MOST_VOTERS = 6
 VOTE_EVERY_S = 0.2
 SURE_MARGIN = -0.15
 LONGEST_WAIT_S = 2.0

@@ -48,6 +48,9 @@ class Targets:
 
     def adapt(self, scene: Scene, kinds: Mapping[Track, Kind]) -> None:
         """Give each track's piece the box that listing 1 chooses. Without `kinds`, every piece is a person."""
+        if not scene.sizes.upright:  # From above, ovals place people, and the maps would go stale.
+            self.of.clear()
+            return
         for track in scene.tracks:
             piece, kind = track.piece, kinds.get(track, Kind.PERSON)
             if not piece or not track.solid:
