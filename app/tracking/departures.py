@@ -33,6 +33,7 @@ def doubt_after_relearning(scene: Scene) -> None:
         elif scene.now - track.walked_at < 1.5:
             track.proven, track.alone_s = False, min(track.alone_s, ESTABLISHED_S)
             track.travel_x = track.travel_y = track.moving_apart_s = 0.0
+            track.doubted_at = scene.now
 
 
 def fate_of(scene: Scene, track: Track) -> Fate | None:
@@ -92,7 +93,8 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
         return Fate.LOST
     # Nobody vanishes without stirring. A ghost does, when the background is put right.
-    if track.stirred_at < track.seen_at and 0 < track.seen_at - scene.relearnt_at < GUESSED_S:
+    faded = track.stirred_at < track.seen_at and 0 < track.seen_at - scene.relearnt_at < GUESSED_S
+    if faded or track.seen_at - track.doubted_at < GUESSED_S:
         track.proven = False
         return Fate.LOST
     ducked = (
