@@ -11,7 +11,7 @@ from roomtrack.kernels.records import Record, derived, record
 MOST_BODIES = 63
 """Each has a bit of `Body.met`, which is signed."""
 ESTABLISHED_S = 0.5
-DISTINCT_S = 0.21
+DISTINCT_S = 0.27
 
 
 @helper

@@ -5,21 +5,22 @@ import math
 from roomtrack.kernels.bodies import Body, is_established
 from roomtrack.kernels.compiler import helper
 from roomtrack.kernels.pieces import extent_of, height_of, width_of
+from roomtrack.kernels.sizes import height_at
 from roomtrack.kernels.view import View, at_border, at_side, slimness
 
-STIRRING, LIVELY_SHARE, SETTING_OFF = 0.03, 0.4, 0.78
+STIRRING, LIVELY_SHARE, SETTING_OFF = 0.025, 0.33, 0.78
 """Shares of a body's pixels that are moving."""
 WALKING_SIZES_PER_S = 0.4
 ONE_PERSON_SLIMNESS = 0.65
 STANDING_S, GROWTH_PER_S = 6.9, 0.76
 TINY = 3.6
 """Travel is measured against at least this many times the smallest area, since a speck's centre jitters."""
-PATH_S = 1.0
+PATH_S = 0.78
 RISING = 0.5
 """What a step up or down the picture counts for, in something tall."""
-ENTERING = 1.9
+ENTERING = 1.6
 """The centre of what is in the picture moves about half as far as the body that is coming into it."""
-EMERGING_FIRM, EMERGING_TALL = 0.4, 1.8
+EMERGING_FIRM, EMERGING_TALL = 0.42, 1.8
 """Away from the border, what grows is coming through a door only if it is this clear, and this tall for its width."""
 
 
@@ -35,7 +36,8 @@ def _follow_standing_height(view: View, body: Body) -> None:
     """It is slow to fall, and rises only as fast as someone can stand up or come nearer."""
     piece, height = body.shown, body.height
     if is_established(body) and not at_border(view, extent_of(piece)):
-        astir = piece.moving > (LIVELY_SHARE if body.walking else SETTING_OFF) * piece.area
+        unsized = body.walking and not height_at(view.sizes, view.sizes.mean_foot)
+        astir = piece.moving > (LIVELY_SHARE if unsized else SETTING_OFF) * piece.area
         height = min(height, body.standing_height * (1 + GROWTH_PER_S * (1 if astir else 0.1) * view.elapsed_s))
     body.standing_height = max(height, body.standing_height * (1 - view.elapsed_s / STANDING_S))
 

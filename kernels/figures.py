@@ -9,7 +9,7 @@ from roomtrack.kernels.pieces import NOBODY
 F = np.float32
 OFF_CENTRE = 0.4
 # A head is this share of the height wide, and has this share of the height filled this well below it.
-HEAD_WIDTH, TRUNK_LENGTH, TRUNK_FILL = 0.06, 0.45, 0.75
+HEAD_WIDTH, TRUNK_LENGTH, TRUNK_FILL = 0.053, 0.45, 0.75
 LEAST_SIDE = 0.15
 """The share of a silhouette that must lie on each side of the gap between two heads."""
 NECK_WEIGHT = 5.0

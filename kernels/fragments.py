@@ -9,12 +9,12 @@ from roomtrack.kernels.outlines import find_soles, trim
 from roomtrack.kernels.pieces import Piece, Pieces, extent_of, height_of, join, share_inside, union_size, width_of
 from roomtrack.kernels.view import View, Views, expected_height
 
-TALLEST = 1.25
-WIDEST_GAP, FLATTEST_HEAD = 0.3, 2.0
+TALLEST = 1.19
+WIDEST_GAP, FLATTEST_HEAD = 0.36, 2.0
 SCRAP = 0.021
 """Of their height squared. Anything smaller that keeps still is not what is left of a person."""
 # Rows and columns thinner than these shares of the thickest are left out of a box.
-TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.06, 0.06, 0.2, 0.15
+TRIM_X, TRIM_Y, CROWDED_TRIM_X, CROWDED_TRIM_Y = 0.07, 0.081, 0.19, 0.15
 # A reflection is cut off below the soles of a body this firm, but never this share of their height.
 FIRM_BODY, SOLES_DISTANCE, LEGS_KEPT = 0.26, 45, 0.9
 

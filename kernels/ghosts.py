@@ -11,12 +11,12 @@ from roomtrack.kernels.stillness import TICK_S
 F = np.float32
 # How far, from -1 to 1, a blob's outline must favour the background over the picture for it to be a ghost.
 BAR, BAR_WHERE_HELD, BAR_WHERE_RESTING = 0.3, 0.45, 0.6
-YOUNG_BAR, YOUNG_BAR_WHERE_HELD = 0.05, 0.15
-UNSEEN_BAR, UNSEEN_S = -0.1, 2.0
+YOUNG_BAR, YOUNG_BAR_WHERE_HELD = 0.061, 0.15
+UNSEEN_BAR, UNSEEN_S = -0.1, 2.4
 """Where the background is only a guess, whoever rests there must show an outline of their own."""
 OBJECT_BAR = -0.3
 FAINT_OUTLINE = 30
-NO_OUTLINE, SHAPELESS_S = 6.0, 1.0
+NO_OUTLINE, SHAPELESS_S = 5.1, 1.0
 """A blob whose outline shows by fewer grey levels than this, for this long, is only light or shade."""
 AGE_FACTOR = 1.5
 GHOST_SUPPORT_S = 0.5

@@ -9,7 +9,7 @@ from roomtrack.kernels.silhouettes import BANDS, LEVELS, SHAPE_COLUMNS, SHAPE_RO
 F = np.float32
 SURE_DISTANCE = 60.0
 """Pixels nearer the background than this may be background, and count for less."""
-HEAD_WEIGHT, FEET_WEIGHT = 0.5, 0.5
+HEAD_WEIGHT, FEET_WEIGHT = 0.5, 0.38
 
 
 @kernel

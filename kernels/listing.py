@@ -12,7 +12,7 @@ PAD_PX = 0.35
 """A silhouette loses its thinnest parts to the threshold."""
 FOOT_SHADOW = 0.025
 """The share of a silhouette's height that is the dark floor under the feet."""
-HOLD_MARGIN = 0.08
+HOLD_MARGIN = 0.094
 HOLD_UNSEEN_S, HOLD_CANDIDATE_S = 0.3, 3.0
 SIGHTING_FIELDS = HOLD_FIELDS = 8
 

@@ -10,24 +10,24 @@ from roomtrack.kernels.smoothing import share_of
 from roomtrack.kernels.view import View, Views, at_border
 
 # Time constants of the filters.
-VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.6
-SIZE_S, AREA_S = 0.07, 0.22
+VELOCITY_S, CROWDED_VELOCITY_S = 0.25, 0.57
+SIZE_S, AREA_S = 0.07, 0.29
 CROWDED_SIZE_S, CUT_OFF_SIZE_S, VEILED_SIZE_S = 0.3, 0.5, 4.0
-PERSPECTIVE_S, GROUP_S = 1.5, 0.3
+PERSPECTIVE_S, GROUP_S = 1.09, 0.3
 
 BESIDE, OVERLAPPING = 0.1, 0.3
 """The shares of a box that another must cover to be its company, and to be mixed up with it."""
-CUT_OFF, KEEPS_SIZE_S = 0.65, 0.3
+CUT_OFF, KEEPS_SIZE_S = 0.57, 0.3
 """Someone known for this long, who shrinks to this share at once, has gone partly behind something."""
-EDGE_PULL = 0.32
+EDGE_PULL = 0.36
 """How far a placed body moves toward the middle of its own pixels."""
 COVERED_SHRINK, COVERED_INERTIA = 0.37, 0.5
 """Behind someone, height shrinks at this share of the usual rate, and velocity changes this much less."""
-LIKE_THEM = 0.3
+LIKE_THEM = 0.44
 """Pixels whose looks are farther than this from the person's are trusted less."""
-TALLEST_IN_CROWD, WIDEST_IN_CROWD, SLIMMEST = 1.3, 1.5, 0.27
+TALLEST_IN_CROWD, WIDEST_IN_CROWD, SLIMMEST = 1.4, 1.5, 0.27
 """Without these bounds, a box spreads over neighbours who have lost their own."""
-SUDDEN = 1.08
+SUDDEN = 1.07
 
 
 @helper
@@ -52,7 +52,7 @@ def _meet(body: Body, other: Body) -> None:
 def _limit_growth(view: View, body: Body) -> None:
     """Nobody outgrows their full height at once. The excess is a pet, a reflection or someone else."""
     piece, expected = body.shown, height_at(view.sizes, body.y + body.height / 2)
-    if not expected and view.now - body.moved_at < 0.2:
+    if view.now - body.moved_at < 0.2 and not height_at(view.sizes, view.sizes.mean_foot):
         return  # They may be coming nearer, or out from behind something.
     most = int(max(body.standing_height, expected) + 0.5)
     if height_of(piece) > most * SUDDEN + 1:

@@ -14,11 +14,11 @@ from roomtrack.kernels.silhouettes import SHAPE_COLUMNS, SHAPE_ROWS, STRAY, colo
 MASS, MEAN_X, MEAN_Y, XX, XY, YY, FIELDS = range(7)
 """The columns of a table of ovals: Gaussians, or the sums that they are made from."""
 ROUNDS = 2
-PLACE_INERTIA, SHAPE_INERTIA = 0.3, 1.5
+PLACE_INERTIA, SHAPE_INERTIA = 0.24, 1.6
 """What the prediction counts for, against this frame's pixels."""
-ROUNDNESS = 0.1
+ROUNDNESS = 0.068
 """Each oval leans this far toward a circle, so that none stretches along a whole group."""
-NEIGHBOURHOOD, KINSHIP = 12.0, 0.7
+NEIGHBOURHOOD, KINSHIP = 16.0, 0.64
 """Within a squared distance of this many areas, ovals lean this far toward their mean."""
 FARTHEST = 16.0
 

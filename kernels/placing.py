@@ -12,7 +12,7 @@ _SLIDE_X, _SLIDE_Y = 8, 4
 """How far the search goes each way, in cells of the silhouette."""
 _ROWS, _COLUMNS = SHAPE_ROWS + 2 * _SLIDE_Y, SHAPE_COLUMNS + 2 * _SLIDE_X
 EMPTY_COST = 1.0
-STIFFNESS = 4.0
+STIFFNESS = 5.6
 
 
 @helper

@@ -14,9 +14,9 @@ COMING_IN_S = 2.0
 # How far outside its box a body may take pixels, and how far off its prediction may be, in sizes and sizes a second.
 REACH, REACH_PER_S, CROWDED_REACH = 0.2, 1.5, 0.6
 SPREAD, SPREAD_PER_S = 0.1, 0.62
-RISE_SHARE = 0.5
+RISE_SHARE = 0.62
 """Someone who is already as tall as people are there reaches this much less far up and down."""
-STALE, LEAST_STALE_S, MOST_STALE_S = 0.81, 0.4, 1.2
+STALE, LEAST_STALE_S, MOST_STALE_S = 0.81, 0.32, 1.2
 NEVER_STALE = 255
 FAMILIAR = 0.0051
 CANDIDATE_WEIGHT = 0.23

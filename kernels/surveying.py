@@ -12,7 +12,7 @@ from roomtrack.kernels.view import View, Views, slimness
 MEMORY_S, POSTURE_MEMORY_S = 120.0, 30.0
 SLIM, FLAT_SLIMNESS = 0.6, 0.99
 UPRIGHT_VOTES = 6.1
-VOTE_FIRM, VOTE_FILL, VOTE_MARGIN = 0.13, 0.35, 0.5
+VOTE_FIRM, VOTE_FILL, VOTE_MARGIN = 0.13, 0.27, 0.58
 """To vote, a walker must be this firm, fill this much of their box, and be this many sizes above the bottom."""
 SETTLED_S, PET = 3.0, 0.5
 """Once upright people have been measured for this long, what has under this share of their height has no vote."""

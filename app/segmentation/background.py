@@ -13,11 +13,11 @@ from roomtrack.kernels.smoothing import share_of
 CENTRES = np.array([0, NEUTRAL, NEUTRAL], np.float32)[:, None, None]
 LEARN_EVERY_S = 0.15
 SURVEY_EVERY_S = 2.0
-VARIANCE_S = 5.0
+VARIANCE_S = 6.8
 RESTLESS_S = 0.7
 MOVEMENT_LEVELS = 10
 UPSET_SHARE = 0.4
-SHADE_SLOWER = 8.0
+SHADE_SLOWER = 9.6
 GREY_LEVELS = 0.7
 KNOCK = 0.12
 _NEIGHBOURHOOD = np.ones((5, 5), np.uint8)

@@ -13,7 +13,7 @@ from roomtrack.model import Box, Rejection
 FAINT, ON, STRONG = 38, 128, 230
 VOTES = 4
 """One short of the median, which would erase a leg two pixels wide."""
-STRONG_SHARE = 0.25
+STRONG_SHARE = 0.24
 MOST_BLOBS = 128
 VISIBLE_PX = 8
 

@@ -8,7 +8,7 @@ from roomtrack.kernels.arrays import Bytes2, Bytes3
 from roomtrack.kernels.compiler import prepare
 from roomtrack.segmentation.background import Background
 
-WELL_LIT, DIMMEST, DIM_POWER = 120.0, 0.25, 0.6
+WELL_LIT, DIMMEST, DIM_POWER = 120.0, 0.25, 0.63
 """Everything has less contrast in a dim room, so the threshold falls with its brightness."""
 GREY_SHARE = 0.58
 """With no colour to go by, lightness must do all the work."""

@@ -14,12 +14,12 @@ from roomtrack.tracking.refinding import take_over
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
-AT_THE_BORDER = 2.0
+AT_THE_BORDER = 2.4
 """Times the smallest area. A burnt-in clock would otherwise pass for someone coming in."""
 OVERSIZE, CARVED = 1.6, 0.4
 """In a box this many times one person's, there is someone only if a part of their size is this full."""
 TALL_S = 0.6
-"""How long something that was too short must stay tall enough."""
+"""How long something that was too short must stay tall enough. It is twice this unless it was coming in."""
 DIRECTNESS = 0.5
 """The share of its recent steps that must have gone one way."""
 LIMB_S = 0.43
@@ -74,9 +74,9 @@ def _someone_in(scene: Scene, piece: Piece, neighbour_area: float) -> Piece | No
 def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -> None:
     """Confirm a candidate if it is someone who was lost near here, or has travelled far enough."""
     if too_short(scene, track):
-        track.short_at = scene.now
+        track.short_until = scene.now + (TALL_S if scene.at_border(piece.edges) else 2 * TALL_S)
     smallest = scene.min_area * (AT_THE_BORDER if scene.at_border(piece.edges) else 1)
-    if piece.area < smallest or scene.now - track.short_at < TALL_S or is_stripe(scene, piece):
+    if piece.area < smallest or scene.now < track.short_until or is_stripe(scene, piece):
         return
     direct = math.hypot(track.travel_x, track.travel_y) > DIRECTNESS * track.path
     travelled = direct and travel(scene, track) >= travel_needed(scene, track)

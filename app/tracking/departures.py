@@ -9,15 +9,15 @@ from roomtrack.kernels.sizes import STANDING
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import THRONG, Track
 
-CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.095, 1.0
-PROOF_TRAVEL, PROOF_S = 0.8, 2.0
-SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.5, 3.0, 30.0
+CANDIDATE_GAP_S, CANDIDATE_REST_S = 0.072, 1.0
+PROOF_TRAVEL, PROOF_S = 0.84, 2.0
+SPLIT_REST_S, UNPROVEN_REST_S, LIKELY_REST_S = 1.26, 3.0, 30.0
 COVERED_S, COVERED_NEWCOMER_S, ASTRAY = 2.2, 0.6, 0.33
-WALKED_OFF_S = 1.5
+WALKED_OFF_S = 1.26
 """Someone who walks out of sight at full height, where no door is drawn, has probably found one."""
 LIFELESS_DISTANCE, LIFELESS_S = 0.5, 1.0
 GUESSED_S = 15.0
-"""For this long after it starts again, the background may still hold a ghost."""
+"""For this long after the start or a change of light, the background may still hold a ghost."""
 
 
 class Fate(Enum):
@@ -33,7 +33,6 @@ def doubt_after_relearning(scene: Scene) -> None:
         elif scene.now - track.walked_at < 1.5:
             track.proven, track.alone_s = False, min(track.alone_s, ESTABLISHED_S)
             track.travel_x = track.travel_y = track.moving_apart_s = 0.0
-            track.doubted_at = scene.now
 
 
 def fate_of(scene: Scene, track: Track) -> Fate | None:
@@ -92,9 +91,7 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
         return Fate.LEFT
     if not track.proven or track.alone_s < 1 or unseen_s > scene.config.people.hidden_s:
         return Fate.LOST
-    # Nobody vanishes without stirring. A ghost does, when the background is put right.
-    faded = track.stirred_at < track.seen_at and 0 < track.seen_at - scene.relearnt_at < GUESSED_S
-    if faded or track.seen_at - track.doubted_at < GUESSED_S:
+    if _was_ghost(scene, track):
         track.proven = False
         return Fate.LOST
     ducked = (
@@ -106,3 +103,10 @@ def _fate_of_unseen(scene: Scene, track: Track) -> Fate | None:
     if walked_off and unseen_s > WALKED_OFF_S and not exits.all_known and not track.veiled:
         return Fate.LOST
     return None
+
+
+def _was_ghost(scene: Scene, track: Track) -> bool:
+    """Soon after the start or a change of light, what vanishes without stirring, or walked through it, was one."""
+    walked_through = scene.relit_at > 0 and track.walked_at > scene.relit_at - 1.5
+    soon = 0 < track.seen_at - max(scene.relit_at, 0) < GUESSED_S
+    return soon and (walked_through or track.stirred_at < track.seen_at)

@@ -14,10 +14,10 @@ from roomtrack.tracking.track import Identity, Track
 MOST_REMEMBERED = 32
 PROVISIONAL_S = 1.9
 RELIT_S = 10.0
-PLAINLY_THEM = 0.55
+PLAINLY_THEM = 0.54
 """An absentee's distance from a sample, over that of the person it is taken for."""
 BEHIND_S = 3.0
-SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.5, 0.45
+SOMEONE_ELSE, SOMEONE_ELSE_AT_SIDE = 0.55, 0.45
 
 
 class Absentee(NamedTuple):

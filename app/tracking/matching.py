@@ -12,14 +12,14 @@ from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Course, Track
 
-SWAP_MARGIN, MARGIN_FROM_ABOVE = 0.046, 0.15
+SWAP_MARGIN, MARGIN_FROM_ABOVE = 0.061, 0.15
 """How much better a swap must fit. From above, people are seldom mixed up, and their looks say less."""
-PARTING = 0.1
+PARTING = 0.17
 MOST_RIVALS = 3
 """An assignment costs the square of the people in it, so in a crowd only a few rivals take part."""
 OFF_COURSE, OFF_DEPTH = 0.16, 0.13
-COURSE_WEIGHT, COURSE_S = 0.23, 1.2
-DEPTH_WEIGHT, DEPTH_S = 0.15, 6.0
+COURSE_WEIGHT, COURSE_S = 0.23, 1.01
+DEPTH_WEIGHT, DEPTH_S = 0.12, 4.7
 
 Distances = dict[int, list[float]]
 """From each body that can be seen, by its row, to every identity."""

@@ -9,9 +9,9 @@ from roomtrack.tracking import overhead, upright
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import THRONG, Track
 
-MERGE_S, MERGE_ESTABLISHED_S = 0.36, 3.0
-ISOLATED_S, ABREAST = 0.2, 0.56
-ABOVE_S = 0.6
+MERGE_S, MERGE_ESTABLISHED_S = 0.42, 2.4
+ISOLATED_S, ABREAST = 0.1, 0.58
+ABOVE_S = 0.71
 """From above nobody hides anyone for long, so this is all the patience there is."""
 
 

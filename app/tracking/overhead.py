@@ -8,14 +8,14 @@ from roomtrack.kernels.sizes import STANDING
 from roomtrack.tracking.scene import Cut, Scene
 from roomtrack.tracking.track import Track
 
-ONE_SPRAWL, TWO_SPRAWL = 1.7, 2.1
+ONE_SPRAWL, TWO_SPRAWL = 1.6, 2.1
 """Two tracks under the first are one person, and one track over the second is two."""
-UNDECIDED_AREA, AREA_WEIGHT, MOST_EXCESS = 1.4, 1.0, 0.5
+UNDECIDED_AREA, AREA_WEIGHT, MOST_EXCESS = 1.4, 1.03, 0.6
 """A silhouette of this many people's area says nothing either way. More or less moves the score."""
-BORDER_SPRAWL = 0.5
+BORDER_SPRAWL = 0.43
 """What the picture's edge leaves of one person may be just two legs."""
 PEERS_SIZES = 3.0
-SCRAP_FROM_ABOVE = 0.2
+SCRAP_FROM_ABOVE = 0.22
 LIMB_GAP, LIMB_AREA, LEAST_FROM_ABOVE = 0.5, 0.35, 0.25
 
 

@@ -7,11 +7,11 @@ from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
 # The travel needed is multiplied by these when a candidate is more, or less, like a person.
-FITTING, FROM_THE_BORDER = 0.5, 0.7
-TOUCHING, FLAT, IN_CHANGING_LIGHT, WRONG_SIZE = 1.5, 2.0, 3.0, 4.0
+FITTING, FROM_THE_BORDER = 0.47, 0.76
+TOUCHING, FLAT, IN_CHANGING_LIGHT, WRONG_SIZE = 1.5, 2.0, 2.7, 2.9
 FIRM_SHARE = 0.34
 """A candidate with fewer of its pixels far from the background must travel farther."""
-FAINTEST, FAINTEST_FIGURE = 0.02, 0.1
+FAINTEST, FAINTEST_FIGURE = 0.02, 0.12
 """Fainter than this costs nothing more: for anything, and for what is shaped like someone standing."""
 STEEPEST = 0.7
 """Nearer than this many camera heights, the view is too steep to measure anyone's height."""

@@ -2,7 +2,7 @@
 
 from roomtrack.tracking.scene import Scene
 
-NEAR_THEM, LEAST_GAIN = 0.2, 0.2
+NEAR_THEM, LEAST_GAIN = 0.2, 0.17
 """How near their looks a new body must be, and how much nearer than the pixels that they have now."""
 LEAST_AREA = 0.4
 """Of theirs."""

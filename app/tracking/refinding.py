@@ -5,7 +5,7 @@ import math
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Track
 
-REFIND_DISTANCE, REFIND_SIZES = 0.39, 1.0
+REFIND_DISTANCE, REFIND_SIZES = 0.49, 1.0
 """How unlike them it may look, and how far off it may be, plus one size for each second unseen."""
 
 

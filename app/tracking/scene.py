@@ -17,7 +17,7 @@ from roomtrack.tracking.appearances import APPEARANCES
 from roomtrack.tracking.exits import Exits
 from roomtrack.tracking.track import Identity, Track
 
-UNKNOWN_COLOURS = 0.029
+UNKNOWN_COLOURS = 0.027
 """Someone only glimpsed so far may turn out to wear anything."""
 
 

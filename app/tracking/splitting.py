@@ -8,8 +8,9 @@ from roomtrack.tracking.track import Track
 SPLIT_S, FORGIVEN = 0.18, 0.5
 """How long a track must look like two, and the share of each moment that is taken off again while it does not."""
 SETTLING_S = 0.96
-SPLIT_FIRM, HALF_MOVING = 0.16, 0.26
-LEAST_HALF = 0.45
+SPLIT_FIRM, HALF_MOVING = 0.13, 0.22
+RISING_SHARE = 0.2
+LEAST_HALF = 0.39
 """Of one person's area."""
 
 
@@ -40,7 +41,8 @@ def split_if_double(scene: Scene, track: Track, piece: Piece, since_s: float) ->
 def _is_clear(scene: Scene, track: Track, piece: Piece) -> bool:
     large = piece.area > 3 * scene.min_area and piece.width >= 3 and piece.height >= 3
     settled = scene.now - scene.relearnt_at >= SETTLING_S
-    return large and settled and track.visibility > 0.7 and track.firmness > SPLIT_FIRM
+    rising = piece.bottom > scene.height - 3 and piece.height < RISING_SHARE * scene.height  # Just two shoulders.
+    return large and settled and not rising and track.visibility > 0.7 and track.firmness > SPLIT_FIRM
 
 
 def _halves(scene: Scene, track: Track, piece: Piece) -> list[Piece] | None:

@@ -11,15 +11,15 @@ from roomtrack.tracking.track import THRONG, Course, Track
 STUDY_EVERY_S, STUDY_THRONG_S, STUDY_RIVALS_S = 0.15, 0.11, 0.07
 SHAPE_S, TURN_S = 0.5, 0.2
 """How long a silhouette is remembered: from the side, and from above, where it turns as people do."""
-APPEARANCE_S = 2.0
-CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.5
+APPEARANCE_S = 2.4
+CLEAR_COVER, NEWCOMER_COVER = 0.2, 0.67
 SURELY_TALL_S = 2.0
 """After walking upright for this long, someone may crawl and still be a person."""
-INDEPENDENT_S = 0.6
-NEVER_ALONE_S, RIVAL_THEMSELVES = 0.25, 0.12
+INDEPENDENT_S = 0.49
+NEVER_ALONE_S, RIVAL_THEMSELVES = 0.31, 0.095
 GLIMPSE = 0.4
 """What a look at someone at the border, or touching another, counts for."""
-DRIFT = 0.1
+DRIFT = 0.12
 """Looks this close are learnt even from someone still, to follow slow changes of light."""
 STILL_THEMSELVES = 0.19
 """Just after meeting someone, only looks this close to the known ones are learnt."""

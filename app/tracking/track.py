@@ -50,7 +50,7 @@ class Track(Body):
     door_checked = at_door = False
 
     # Evidence that it is not a person, not one person, or not the one it is taken for.
-    short_at = doubted_at = -math.inf
+    short_until = 0.0
     tall_s = 0.0
     """Time seen walking tall enough on a calibrated floor, less time too short."""
     double_s = twin_s = covered_s = lifeless_s = provisional_until = 0.0

@@ -11,14 +11,14 @@ from roomtrack.tracking.track import Track
 
 HEAD_GAP = 0.05
 """The dip between two heads, in heights."""
-BROAD, CROWDED_AREA, GROUP_AREA = 0.31, 0.97, 1.4
+BROAD, CROWDED_AREA, GROUP_AREA = 0.31, 0.9, 1.4
 """Two have at least this width over height, and this many people's area: alone, and beside others."""
 NECK, NECK_PER_AREA, THICKEST = 0.46, 0.2, 0.95
 """How thin a silhouette must get between two people. It may be thicker, the more area there is for two."""
 HEAD_STEP = 0.22
 """A second part whose top is much lower is something carried."""
-HOLLOW, ALL_MOVING, UNDER_WAY_S, CROSSING_S = 0.66, 0.69, 1.2, 0.7
-OTHER_TORSO, KNOWN_TORSO, OTHER_LOOKS = 0.55, 0.5, 0.11
+HOLLOW, ALL_MOVING, UNDER_WAY_S, CROSSING_S = 0.66, 0.63, 1.4, 0.57
+OTHER_TORSO, KNOWN_TORSO, OTHER_LOOKS = 0.52, 0.61, 0.11
 CAME_ALONE = 0.2
 PASSING_SIZES_PER_S = 0.4
 SLIVER = 2.0

@@ -8,7 +8,7 @@ class BackgroundSettings(Section):
         3.0, "Seconds in which it follows slow change. Higher is more sensitive.", search=(0.5, 20), gt=0, le=3600
     )
     settle_s: float = setting(
-        1.2,
+        1.4,
         "Seconds that foreground which is not a person must rest before it joins the background. "
         "Higher is more sensitive.",
         search=(0.5, 5),

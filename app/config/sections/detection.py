@@ -5,7 +5,7 @@ class DetectionSettings(Section):
     """What counts as foreground."""
 
     threshold: float = setting(
-        19.0,
+        20.0,
         "Smallest difference from the background that counts, in grey levels of 255. Lower is more sensitive.",
         everyday=True,
         search=(5, 40),
@@ -13,7 +13,7 @@ class DetectionSettings(Section):
         le=255,
     )
     shadow: float = setting(
-        0.35,
+        0.33,
         "Deepest darkening that is taken for a shadow, as a share of the light. Lower is more sensitive.",
         everyday=True,
         search=(0, 0.7),

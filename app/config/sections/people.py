@@ -5,7 +5,7 @@ class PeopleSettings(Section):
     """When someone counts as present."""
 
     confirm_travel: float = setting(
-        0.17,
+        0.15,
         "How far a blob must travel to be a person, in multiples of its own size. Lower is more sensitive.",
         everyday=True,
         search=(0.1, 1.5),
