@@ -17,6 +17,8 @@ PERSPECTIVE_S, GROUP_S = 1.09, 0.3
 
 BESIDE, OVERLAPPING = 0.1, 0.3
 """The shares of a box that another must cover to be its company, and to be mixed up with it."""
+CROWD = 6
+"""In a blob with this many others, half of them count as company, since boxes miss those who have been lost."""
 CUT_OFF, KEEPS_SIZE_S = 0.57, 0.3
 """Someone known for this long, who shrinks to this share at once, has gone partly behind something."""
 EDGE_PULL = 0.36
@@ -149,13 +151,16 @@ def correct(views: Views, bodies: Bodies, order: Ints1) -> None:
     for slot in order:
         body = bodies[slot]
         body.visibility, body.cover, body.company = min(1.0, body.shown.area / body.area), 0.0, 0
-        top, bottom = body.shown.top, body.shown.bottom
+        top, bottom, group = body.shown.top, body.shown.bottom, 0
         for other_slot in order:
             other = bodies[other_slot]
             if other_slot != slot and other.shown.area:
                 _meet(body, other)
                 if other.shown.blob == body.shown.blob:
                     top, bottom = min(top, other.shown.top), max(bottom, other.shown.bottom)
+                    group += other.confirmed
+        if group >= CROWD:
+            body.company = max(body.company, group // 2)
         body.most_cover = max(body.most_cover, body.cover) if body.touching else 0.0
         _correct(view, body, bottom - top)
         if body.shown.area:
