@@ -28,6 +28,8 @@ RECOGNISE_S = 1.0
 """How long someone half in at the side may take to be recognised, before they get a new id."""
 JUST_IN_S, NEARLY_THEM = 0.6, 0.5
 """They get this much longer if their top is this near an absentee's, since their legs may not show yet."""
+PARTIAL, PARTIAL_S = 0.65, 1.5
+"""Or this much, if they have under this share of the usual height."""
 _AREA = attrgetter("area")
 
 
@@ -85,8 +87,15 @@ def consider(scene: Scene, track: Track, piece: Piece, identities: Identities) -
     if travelled and track.hits >= 3 and scene.now - scene.relearnt_at > 0.2 and not _is_limb(scene, track):
         half_in_s = scene.now - track.born_at if scene.at_side(piece.edges, 5) else math.inf
         if half_in_s > LIMB_S:
-            just_in = scene.now - track.at_side_at < JUST_IN_S and scene.now - track.born_at < RECOGNISE_S + JUST_IN_S
-            identities.admit(scene, track, doubt=1.0 if half_in_s < RECOGNISE_S else NEARLY_THEM * just_in)
+            identities.admit(scene, track, doubt=1.0 if half_in_s < RECOGNISE_S else _doubt(scene, track))
+
+
+def _doubt(scene: Scene, track: Track) -> float:
+    """How unlike an absentee's top someone may be and still wait to be recognised."""
+    since_side_s, age_s = scene.now - track.at_side_at, scene.now - track.born_at
+    if track.height < PARTIAL * scene.sizes.height(scene.sizes.mean_foot):
+        return 1.0 if since_side_s < PARTIAL_S and age_s < RECOGNISE_S + PARTIAL_S else 0.0
+    return NEARLY_THEM if since_side_s < JUST_IN_S and age_s < RECOGNISE_S + JUST_IN_S else 0.0
 
 
 def _is_limb(scene: Scene, track: Track) -> bool:
