@@ -33,6 +33,8 @@ def find_cut(scene: Scene, track: Track, piece: Piece) -> Cut | None:
     astir = track.moved_at == scene.now and scene.now - track.walked_at < CROSSING_S  # Two who cross seem to stand.
     if not astir or (track.proven and walked_s < 0.5 * UNDER_WAY_S):
         return None
+    if track.established and piece.height < 0.7 * track.standing_height:
+        return None  # Someone sitting or lying down is wide, and has a top at one end and trousers at the other.
     slimness, usual = scene.slimness(piece.width, piece.height), scene.others_area(track, piece)
     if piece.area <= usual * (GROUP_AREA if track.touching else CROWDED_AREA):
         return None

@@ -20,6 +20,7 @@ from roomtrack.runtime.session import running
 from roomtrack.runtime.sources import camera_options
 from tests.drivers.support.contract import wait_for
 from tests.integrations.test_mqtt import PASSWORD
+from tests.scenarios.seeing import chair_is_moved
 from tests.support.broker import HomeAssistant, eventually
 from tests.support.runs import Listed, python_loop
 
@@ -40,6 +41,8 @@ def scripted(name):
     elif name == "door":
         scene = Scene(rate_hz=RATE_HZ)
         scene.person(RED).enter(LEFT, (0.2, 4.2), at_s=1).wait(1).leave(DOOR).wait(3)
+    elif name == "chair":
+        scene = chair_is_moved()
     return scene
 
 
@@ -58,7 +61,7 @@ def tracking(name):
     return results
 
 
-TOUR, CROWD, ON_BACKDROP, BY_THE_DOOR = map(tracking, ("tour", "crowd", "backdrop", "door"))
+TOUR, CROWD, ON_BACKDROP, BY_THE_DOOR, WITH_A_CHAIR = map(tracking, ("tour", "crowd", "backdrop", "door", "chair"))
 
 
 def video(config):

@@ -54,7 +54,7 @@ def foreground(*figures, seed=0):
 def look_at(figure, seed=0):
     front, palette = foreground(figure, seed=seed), Palette()
     palette.follow(front.brightness)
-    return take_sample(front, front.mask.copy(), 255, figure.edges, palette)
+    return take_sample(front, front.mask, 255, figure.edges, palette)
 
 
 class Stage:

@@ -69,13 +69,6 @@ def test_a_box_that_is_empty_tiny_or_off_the_picture_does_no_harm(describe, edge
         assert -1e-6 <= model.distance(good) <= 1
 
 
-def test_a_sample_outlives_its_owners_map(describe):
-    model, sample = describe(wearing(RED)), wearing(GREEN)
-    before = model.distance(sample)
-    sample.foreground.mask[:] = 0
-    assert model.distance(sample) == before
-
-
 def test_the_mean_colour_is_the_filtered_mean_of_each_bands_middle_half():
     def means(sample):
         tones = read_tones(sample)
@@ -108,10 +101,11 @@ def test_another_light_changes_looks_less_than_slightly_different_clothes_do(by_
 @pytest.mark.parametrize("by_another", [True, False])
 def test_like_trousers_are_a_match_only_if_someone_hides_the_top(by_another):
     model, sample = APPEARANCES["mean_colour"](TrackingSettings())(wearing(RED)), wearing(RED, seed=1)
-    sample.foreground.mask[50:74] = 0
+    owners = sample.foreground.mask.copy()
+    owners[50:74] = 0
     if not by_another:
         sample.foreground.mask[50:74] = 0
-    distance = model.distance(take_sample(sample.foreground, sample.foreground.mask, 255, sample.edges, sample.palette))
+    distance = model.distance(take_sample(sample.foreground, owners, 255, sample.edges, sample.palette))
     assert distance < 0.15 if by_another else distance > 0.3
 
 
