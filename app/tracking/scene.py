@@ -19,6 +19,8 @@ from roomtrack.tracking.track import Identity, Track
 
 UNKNOWN_COLOURS = 0.027
 """Someone only glimpsed so far may turn out to wear anything."""
+PAIR_S = 10.0
+"""No two people walk for this long as one silhouette."""
 
 
 class Cut(NamedTuple):
@@ -95,7 +97,8 @@ class Scene(View):
 
     def others_area(self, track: Track, piece: Piece) -> float:
         """One person's area where `piece` is. 0 if it is unknown, or known only from `track`, which may be a pair."""
-        return self.sizes.area(self.expected_height(piece.bottom)) if self.sizes.weight_s > track.alone_s else 0.0
+        trusted = self.sizes.weight_s > min(track.alone_s, PAIR_S)
+        return self.sizes.area(self.expected_height(piece.bottom)) if trusted else 0.0
 
     def sample(self, piece: Piece, edges: Edges) -> Sample:
         sample = take_sample(self.foreground, self.owners, piece.owner, edges, self.palette)
