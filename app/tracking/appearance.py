@@ -65,6 +65,11 @@ def take_sample(foreground: Foreground, owners: Bytes2, owner: int, edges: Edges
     return Sample(foreground, edges, palette, shape, histogram)
 
 
+def torso_distance(first: Floats2, second: Floats2) -> float:
+    """Between two tables' second bands: the chest, and about so even in a box that lacks the legs."""
+    return histograms.histogram_distance(first[1:2], second[1:2])
+
+
 class Appearance(Protocol):
     table: Floats2
     """(BANDS, BINS): the chance of each of the palette's colours in each band of the body, from the head down."""

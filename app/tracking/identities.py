@@ -4,9 +4,9 @@ from collections import deque
 from typing import NamedTuple
 
 from roomtrack.kernels.bodies import DISTINCT_S, ESTABLISHED_S
-from roomtrack.kernels.histograms import histogram_distance
 from roomtrack.kernels.pieces import Piece
 from roomtrack.kernels.predicting import COAST_S, COMING_IN_S
+from roomtrack.tracking.appearance import torso_distance
 from roomtrack.tracking.matching import confidence
 from roomtrack.tracking.scene import Scene
 from roomtrack.tracking.track import Identity, Track
@@ -53,7 +53,8 @@ class Identities:
         Someone who is not recognised, but whose top is within `doubt` of an absentee's, stays a candidate.
         """
         if not self._recall(scene, track) and not self._bring_out(scene, track):
-            if doubt and any(_top_distance(one.identity, track) <= doubt for one in self._absent):
+            tables = (one.identity.appearance.table for one in self._absent)
+            if doubt and any(torso_distance(table, track.sample.histogram) <= doubt for table in tables):
                 return
             self._last_id += 1
             track.identity.id, track.provisional_until = self._last_id, scene.now + PROVISIONAL_S
@@ -129,8 +130,3 @@ class Identities:
             scene.assign(track, scene.new_identity(track.sample))
             self.admit(scene, track)
             self.remember(scene, former, left_the_room=False)
-
-
-def _top_distance(identity: Identity, track: Track) -> float:
-    """The second band of a box is the chest, and about so even if the legs are missing from it."""
-    return histogram_distance(identity.appearance.table[1:2], track.sample.histogram[1:2])

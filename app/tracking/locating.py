@@ -34,10 +34,8 @@ class Locator:
         order = scene.order = self._order[:count]
         if not front.blobs:
             return []
-        looks, upright = (
-            (bodies, order, scene.shapes, scene.tables, front.planes, scene.palette.levels),
-            scene.sizes.upright,
-        )
+        looks = bodies, order, scene.shapes, scene.tables, front.planes, scene.palette.levels
+        upright = scene.sizes.upright
         if self._localiser and upright:
             self._localiser(scene)
         if any_crowded and upright:

@@ -4,8 +4,8 @@ import math
 
 from roomtrack.kernels.figures import find_heads, find_neck
 from roomtrack.kernels.fragments import TALLEST, stacked
-from roomtrack.kernels.histograms import histogram_distance
 from roomtrack.kernels.pieces import Piece
+from roomtrack.tracking.appearance import torso_distance
 from roomtrack.tracking.scene import Cut, Scene
 from roomtrack.tracking.track import Track
 
@@ -61,7 +61,7 @@ def _two_outfits(scene: Scene, piece: Piece, at: int) -> bool:
         return False
     left = scene.sample(piece, (piece.left, piece.top, at, piece.bottom))
     right = scene.sample(piece, (at, piece.top, piece.right, piece.bottom))
-    return histogram_distance(left.histogram[1:2], right.histogram[1:2]) > OTHER_TORSO
+    return torso_distance(left.histogram, right.histogram) > OTHER_TORSO
 
 
 def is_part(scene: Scene, lesser: Track, part: Piece, greater: Track, body: Piece) -> bool:
@@ -129,8 +129,8 @@ def _known_unlike(first: Track, second: Track) -> bool:
     shorter, taller = sorted((first.height, second.height))
     if abs(first.y - second.y) > 0.25 * taller or shorter < 0.6 * taller:
         return False
-    torsos = (track.identity.appearance.table[1:2] for track in (first, second))
-    return min(first.identity.studied_s, second.identity.studied_s) > 0.2 and histogram_distance(*torsos) > KNOWN_TORSO
+    tables = first.identity.appearance.table, second.identity.appearance.table
+    return min(first.identity.studied_s, second.identity.studied_s) > 0.2 and torso_distance(*tables) > KNOWN_TORSO
 
 
 def _unlike(first: Track, second: Track) -> bool:
