@@ -85,7 +85,7 @@ class EventType(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Something that happened. Fields that do not apply to its type are None; docs/formats.md has the table."""
+    """Something that happened. Fields that do not apply to its type are None; docs/outputs.md has the table."""
 
     type: EventType
     camera: str

@@ -1,1 +1,1 @@
-"""One SQLite database of what every camera saw, by the clock. docs/formats.md describes its tables."""
+"""One SQLite database of what every camera saw, by the clock. docs/outputs.md describes its tables."""

@@ -27,7 +27,7 @@ HEARTBEAT_S = 15.0
 
 
 def camera_state(camera: Camera) -> dict[str, Any]:
-    """docs/formats.md lists the fields. What is not known is None, never 0."""
+    """docs/home-assistant.md lists the fields. What is not known is None, never 0."""
     result, health = camera.latest.result if camera.latest else None, camera.health
     room = result.room if result else RoomState()
     room = room if sees(camera) else room.unknown()

@@ -1,4 +1,4 @@
-"""The folders of data that training reads. docs/detector.md describes their layout."""
+"""The folders of data that training reads. docs/development.md describes their layout."""
 
 import json
 import zipfile

@@ -112,7 +112,7 @@ def local_name() -> str:
 
 
 class WebSettings(Section):
-    """The page for watching, drawing and tuning from a browser. docs/web.md describes it."""
+    """The page for watching, drawing and tuning from a browser. docs/running.md describes it."""
 
     address: str | None = setting(
         None,

@@ -14,7 +14,7 @@ Weights = tuple[Weight, Weight, Weight, Weight]
 
 
 class DetectorSettings(Section):
-    """The network that tells people from other things. docs/detector.md describes it."""
+    """The network that tells people from other things. docs/tuning.md describes it."""
 
     model: Literal["none"] | str | None = setting(
         None,
