@@ -1,15 +1,15 @@
 """The synchronous core."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from roomtrack.config import Config
-from roomtrack.detection.detections import Detections, as_boxes, read_detections
-from roomtrack.detection.schedule import Schedule
+from roomtrack.detection.detections import as_boxes, read_detections, stretch_of
+from roomtrack.detection.schedule import FEEDBACK_LAG, NO_LOOK, Look, Request, Schedule
 from roomtrack.drivers.frame import Detection, Frame, Image, Signal, Size
 from roomtrack.drivers.memory import Memory
 from roomtrack.drivers.pictures import reduce_frame
@@ -22,7 +22,6 @@ from roomtrack.segmentation.segmenter import Segmenter
 from roomtrack.tracking.reporting import explain_tracks, list_holds, list_people
 from roomtrack.tracking.tracker import PeopleTracker
 
-FEEDBACK_LAG = 2
 USUAL_STEP_S, SHORTEST_STEP_S, LONGEST_STEP_S = 0.04, 1e-3, 1.0
 
 
@@ -36,11 +35,7 @@ class Segmented:
     config: Config
     foreground: Foreground | None = None
     """None while the camera is blind."""
-    detections: Detections | None = None
-    """None if no detector looked at this frame."""
-    given: Sequence[Detection] | None = None
-    """The same in the source's pixels, if they are from the user or their model."""
-    from_blobs: bool = False
+    look: Look = NO_LOOK
     explanation: Explanation | None = None
     memory: Memory | None = None
 
@@ -54,7 +49,7 @@ class Tracker:
         """Set it to get `Result.explanation`."""
         self._room = Room(self.config)
         self._size = self.config.picture.width, self.config.picture.height
-        self._feedback = [(NO_HOLDS, 0.0)] * FEEDBACK_LAG
+        self._feedback = [(NO_HOLDS, Request())] * FEEDBACK_LAG
         self._count = 0
         self._time, self._step_s = math.nan, USUAL_STEP_S
 
@@ -102,11 +97,9 @@ class Tracker:
         if is_too_dark(small):
             segmented.signal = Signal.TOO_DARK
             return segmented
-        holds, wait_s = self._feedback[segmented.index % FEEDBACK_LAG]
+        holds, request = self._feedback[segmented.index % FEEDBACK_LAG]
         segmented.foreground = foreground = segmenter.segment(small, segmented.elapsed_s, holds)
-        segmented.detections, segmented.given, segmented.from_blobs = self._schedule.look(
-            image, size, given, segmenter, foreground, segmented.elapsed_s, wait_s
-        )
+        segmented.look = self._schedule.look(image, size, given, segmenter, foreground, segmented.elapsed_s, request)
         segmented.explanation = segmenter.explain(foreground) if self.explain else None
         return segmented
 
@@ -121,13 +114,13 @@ class Tracker:
         if segmented.memory:
             self._resume(segmented.memory)
         if foreground:
-            scene.stretch = size[0] * scene.height / (size[1] * scene.width)
-            tracker.follow(foreground, segmented.elapsed_s, segmented.detections, from_blobs=segmented.from_blobs)
-        self._feedback[segmented.index % FEEDBACK_LAG] = list_holds(scene), tracker.wait_s()
+            scene.stretch = stretch_of(size, self._size)
+            tracker.follow(foreground, segmented.elapsed_s, segmented.look)
+        self._feedback[segmented.index % FEEDBACK_LAG] = list_holds(scene), tracker.request()
         people = list_people(scene, size, blind=foreground is None)
         mask = foreground.mask_with_objects if foreground else np.zeros_like(scene.owners)
         result = Result(scene.config.name, segmented.index, segmented.time, size, segmented.signal, people, mask)
-        result.detections = segmented.given
+        result.detections = segmented.look.given
         if tracker.expected:
             result.expected = tuple(tracker.expected)
         if segmented.explanation:

@@ -33,6 +33,11 @@ def read_detections(given: Sequence[Detection]) -> list[Detection]:
     return [(left, top, width, height, score) for left, top, width, height, score in surest.tolist()]
 
 
+def stretch_of(source: Size, working: Size) -> float:
+    """A working pixel's true width over its height."""
+    return source[0] * working[1] / (source[1] * working[0])
+
+
 def from_corners(rows: Doubles2) -> Detections:
     """`rows` hold left, top, right, bottom and a score."""
     detections = np.empty((len(rows), DETECTION_FIELDS))

@@ -19,13 +19,14 @@ from queue import SimpleQueue
 from typing import NamedTuple, Self
 
 from roomtrack.config import Config
+from roomtrack.detection.schedule import FEEDBACK_LAG
 from roomtrack.drivers.frame import Frame, Image, Signal
 from roomtrack.drivers.pictures import reduce_frame
 from roomtrack.errors import RoomtrackError
 from roomtrack.model import Event, Result, RoomState
 from roomtrack.outputs.health import Health
 from roomtrack.outputs.output import Output
-from roomtrack.pipeline import FEEDBACK_LAG, Segmented, Tracker
+from roomtrack.pipeline import Segmented, Tracker
 from roomtrack.runtime.buffers import Ring, Slot, in_bursts
 from roomtrack.runtime.compiling import fill_cache
 from roomtrack.runtime.feed import Arrival, Feed

@@ -8,9 +8,10 @@ from roomtrack.config import Config
 from roomtrack.config.sections.segmentation import ColourSettings
 from roomtrack.drivers.frame import Image
 from roomtrack.kernels.pixels import relighting
-from roomtrack.kernels.pixels.background import count_unexpected, fill_holds
+from roomtrack.kernels.pixels.background import fill_holds, find_unexpected
 from roomtrack.kernels.support.arrays import Bytes2, Bytes3
 from roomtrack.kernels.support.compiler import prepare
+from roomtrack.kernels.support.rectangles import Edges
 from roomtrack.model import Explanation
 from roomtrack.segmentation.background import CENTRES, Background
 from roomtrack.segmentation.cleanup import Cleanup
@@ -77,10 +78,13 @@ class Segmenter:
         space = WorkingSpace(ColourSettings())
         return space.planes(foreground.image), space.planes(self._space.image(expected.astype(np.float32)))
 
-    def shows_newcomer(self, foreground: Foreground) -> bool:
-        """Whether something moves where the tracker expects nobody."""
-        least_px = self.config.detection.min_area / 200 * self._held.size
-        return bool(foreground.blobs) and count_unexpected(foreground.mask, self._held, foreground.stillness) > least_px
+    def find_newcomers(self, foreground: Foreground) -> list[Edges]:
+        """What moves where the tracker expects nobody."""
+        if not foreground.blobs:
+            return []
+        found, least_px = np.zeros((foreground.blobs, 5)), self.config.detection.min_area / 200 * self._held.size
+        find_unexpected(foreground.runs, self._held, foreground.stillness, found)
+        return [(left, top, right, bottom) for left, top, right, bottom, area in found.tolist() if area > least_px]
 
     def explain(self, foreground: Foreground) -> Explanation:
         """The pictures behind the last frame's mask. Rejections are in working pixels."""

@@ -40,10 +40,10 @@ class Associator:
         prepare(assignment, association)
         self._owners = np.zeros(shape, np.uint8)
 
-    def associate(self, scene: TrackedScene, detections: Detections) -> list[Sighting]:
+    def associate(self, scene: TrackedScene, tracks: list[Track], detections: Detections) -> list[Sighting]:
         """Correct each track by its detection, and set its `score`, `sample` and `unlikeness`. Gives the others."""
         sightings, tuned, taken = self._study(scene, detections), scene.parameters, set()
-        for track, (column, unlikeness) in zip(scene.tracks, _match(scene, detections, sightings), strict=True):
+        for track, (column, unlikeness) in zip(tracks, _match(scene, tracks, detections, sightings), strict=True):
             if column is None:
                 _sample_mask(scene, track)
                 continue
@@ -77,13 +77,15 @@ def cheapest_columns(costs: ArrayLike) -> list[int]:
     return list(chosen.tolist())
 
 
-def _match(scene: TrackedScene, detections: Detections, sightings: list[Sighting]) -> list[tuple[int | None, float]]:
+def _match(
+    scene: TrackedScene, tracks: list[Track], detections: Detections, sightings: list[Sighting]
+) -> list[tuple[int | None, float]]:
     """For each track, its detection and how unlike the track's identity that looks."""
-    tracks, tuned, count = scene.tracks, scene.parameters, len(sightings)
+    tuned, count = scene.parameters, len(sightings)
     if not tracks or not count:
         return [(None, 0.0)] * len(tracks)
-    misfits = np.empty((len(tracks), count))
-    association.measure_misfits(scene.bodies, scene.slots, detections, tuned.tolerance, misfits)
+    misfits, slots = np.empty((len(tracks), count)), np.array([track.slot for track in tracks], np.int32)
+    association.measure_misfits(scene.bodies, slots, detections, tuned.tolerance, misfits)
     # The last columns are for having no detection, at no cost.
     costs, unlikeness = np.zeros((len(tracks), count + len(tracks))), {}
     costs[:, :count] = 1

@@ -1,7 +1,9 @@
 """What the detector keeps finding in the background itself: a cushion, a plant or a coat on its hook."""
 
+import math
 from dataclasses import dataclass
 
+from roomtrack.detection.schedule import IDLE_S, Look
 from roomtrack.kernels.support.rectangles import Edges, intersection_over_union
 
 MOST_PIECES = 24
@@ -14,24 +16,29 @@ SAME = 0.45
 @dataclass(slots=True, eq=False)
 class _Piece:
     edges: Edges
+    looked_at: float
     trust: float = 0.0
 
 
 class Furniture:
     def __init__(self) -> None:
         self._pieces: list[_Piece] = []
+        self._noted_at = -math.inf
 
-    def note(self, boxes: list[Edges], step: float) -> None:
-        """Take a look's detections that are nobody's, and show no life. Trust in them grows by `step`, and in the
-        pieces that were not among them it falls."""
-        found = [self._find(edges) or _Piece(edges) for edges in boxes]
+    def note(self, boxes: list[Edges], look: Look, now: float, learn_s: float) -> None:
+        """Take a look's detections that are nobody's, and show no life. Trust in them becomes full in `learn_s`, and
+        it falls in the other pieces that the look took in."""
+        unwatched_s, self._noted_at = now - self._noted_at, now
+        found = [self._find(edges) or _Piece(edges, now - unwatched_s) for edges in boxes]
         pieces = dict.fromkeys(found + self._pieces)
         for piece in pieces:
-            piece.trust = min(piece.trust + (step if piece in found else -step / 2), MOST_TRUST)
+            if piece in found or look.took_in(piece.edges):
+                step, piece.looked_at = min(now - piece.looked_at, IDLE_S) / learn_s, now
+                piece.trust = min(piece.trust + (step if piece in found else -step / 2), MOST_TRUST)
         self._pieces = [piece for piece in pieces if piece.trust > 0][:MOST_PIECES]
 
-    def add(self, edges: Edges) -> None:
-        self._pieces.insert(0, _Piece(edges, MOST_TRUST))
+    def add(self, edges: Edges, now: float) -> None:
+        self._pieces.insert(0, _Piece(edges, now, MOST_TRUST))
 
     def trust(self, edges: Edges) -> float:
         """From 0 to 1: how surely what is in this box is furniture."""

@@ -8,7 +8,7 @@ stirs, and is foreground. It is raised for what is too small for its place, or w
 import math
 
 from roomtrack.config.sections.tracking import NO_MODEL
-from roomtrack.detection.schedule import IDLE_S
+from roomtrack.detection.schedule import Look
 from roomtrack.kernels.people.fragments import MIXED
 from roomtrack.kernels.pixels.background import CANDIDATE, DETECTED, PERSON, RESTING
 from roomtrack.kernels.support.rectangles import area_of, share_inside
@@ -47,19 +47,22 @@ class LifeCycle:
     def __init__(self, scene: TrackedScene) -> None:
         self._scene = scene
         self.identities = Identities(scene)
+        self._looked_at = -math.inf
 
-    def advance(self, newcomers: list[Sighting], since_s: float) -> None:
-        """Take one look's evidence, which the association has put on the tracks, `since_s` after the last."""
-        scene, worth_s = self._scene, min(since_s, LONGEST_LOOK_S)
-        for track in scene.tracks:
-            self._note_history(track, since_s, worth_s)
-            self._weigh(track, track.fill, worth_s)
+    def advance(self, tracks: list[Track], newcomers: list[Sighting], look: Look) -> None:
+        """Take one look's evidence, which the association has put on the `tracks` that it took in."""
+        scene, known = self._scene, len(self._scene.tracks)
+        for track in tracks:
+            since_s, track.looked_at = scene.now - track.looked_at, scene.now
+            self._note_history(track, since_s, min(since_s, LONGEST_LOOK_S))
+            self._weigh(track, track.fill, min(since_s, LONGEST_LOOK_S))
+        worth_s, self._looked_at = min(scene.now - self._looked_at, LONGEST_LOOK_S), scene.now
         unused = [each for each in newcomers if not self._begin(each, worth_s)]
         lifeless = [
             each.sample.edges for each in unused if max(each.fill, each.stir) < LIFELESS and self._cover(each) < MIXED
         ]
-        scene.furniture.note(lifeless, min(since_s, IDLE_S) / scene.parameters.furniture_s)
-        for track in scene.tracks.copy():
+        scene.furniture.note(lifeless, look, scene.now, scene.parameters.furniture_s)
+        for track in tracks + scene.tracks[known:]:
             if track.state is not State.GONE:
                 self._decide(track)
 
@@ -67,7 +70,7 @@ class LifeCycle:
         if track.id:
             self.identities.remember(track, left_the_room=left)
         if self._unstirred_s(track) > HALF * STATUE_S:
-            self._scene.furniture.add(track.edges)
+            self._scene.furniture.add(track.edges, self._scene.now)
         track.state = State.GONE
         self._scene.remove(track)
 

@@ -48,7 +48,7 @@ def _depth_change(course: Course | None, sample: Sample, now: float) -> float:
     return min(step, MOST_DEPTH_CHANGE) / (1 + (now - course.time) / DEPTH_S)
 
 
-def settle_rivals(scene: TrackedScene, matcher: Matcher) -> None:
+def settle_rivals(scene: TrackedScene, looked_at: list[Track], matcher: Matcher) -> None:
     """Note who overlaps whom, and put right the ids of those who have overlapped."""
     people = scene.people
     for track in people:
@@ -57,8 +57,8 @@ def settle_rivals(scene: TrackedScene, matcher: Matcher) -> None:
             for rival in people:
                 if met >> rival.slot & 1 and rival not in track.rivals:
                     track.rivals = [*track.rivals[1 - MOST_RIVALS :], rival]
-    for track in people:
-        if track.rivals and _in_view(track):
+    for track in looked_at:
+        if track.id and track.rivals and _in_view(track):
             group = [track, *track.rivals[-MOST_RIVALS:]]
             distances = {
                 row: matcher.distances(scene, body.sample, group)

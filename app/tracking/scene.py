@@ -92,7 +92,7 @@ class TrackedScene:
     def renew(self, track: Track, sample: Sample) -> None:
         """Make it a stranger, first seen now."""
         track.sample, track.unlikeness, track.rivals, track.origin = sample, 0.0, [], (track.x, track.y)
-        track.born_at = track.detected_at = track.seen_at = self.now
+        track.born_at = track.looked_at = track.detected_at = track.seen_at = self.now
         self.shapes[track.slot] = sample.shape
         self.assign(track, Identity(self._describe(sample)))
 

@@ -62,7 +62,7 @@ class Track(Body):
     # Its history.
     origin: Point
     came_by_exit = False
-    born_at = detected_at = seen_at = 0.0
+    born_at = looked_at = detected_at = seen_at = 0.0
     """It is seen if it is detected, or shows in the mask."""
     travel = 0.0
     """The farthest that it has been from its origin while it stirred, in body sizes."""

@@ -1,11 +1,14 @@
 """One frame's way from the mask and detections to people: predict, measure, associate and update."""
 
-import math
+from collections import deque
 from collections.abc import Callable, Mapping
+
+import numpy as np
 
 from roomtrack.config import Config
 from roomtrack.detection.blobs import TrackedPiece, detect_blobs
 from roomtrack.detection.detections import NO_DETECTIONS, Detections
+from roomtrack.detection.schedule import FEEDBACK_LAG, Look, Request
 from roomtrack.kernels.people import histograms, listing
 from roomtrack.kernels.people.pieces import Piece
 from roomtrack.kernels.support.compiler import prepare
@@ -20,9 +23,11 @@ from roomtrack.tracking.measurement import MaskMeasurer
 from roomtrack.tracking.parameters import Parameters
 from roomtrack.tracking.scene import TrackedScene
 from roomtrack.tracking.thesis.matcher import FeatureMatcher
+from roomtrack.tracking.track import Track
 
 MATCHERS: dict[str, Callable[[], Matcher]] = {"looks": LooksMatcher, "features": FeatureMatcher}
 STILL = 0.1
+RECENT_LOOKS = 16
 
 
 class PeopleTracker:
@@ -30,10 +35,8 @@ class PeopleTracker:
         prepare(histograms, listing)
         self.scene = scene = TrackedScene(config, parameters or Parameters())
         self.life_cycle = LifeCycle(scene)
-        self.detections = NO_DETECTIONS
-        """From the last look."""
         self._measurer, self._associator = MaskMeasurer(), Associator((scene.height, scene.width))
-        self._looked_at = -math.inf
+        self._looks: deque[tuple[Look, Detections]] = deque(maxlen=RECENT_LOOKS)
         self._choose_methods()
 
     def reconfigure(self, config: Config) -> None:
@@ -43,11 +46,9 @@ class PeopleTracker:
         if config.tracking != before:
             self._choose_methods()
 
-    def follow(
-        self, foreground: Foreground, elapsed_s: float, detections: Detections | None, *, from_blobs: bool = False
-    ) -> None:
-        """Without `detections` or `from_blobs`, the mask alone carries everyone on."""
-        scene = self.scene
+    def follow(self, foreground: Foreground, elapsed_s: float, look: Look) -> None:
+        """Between looks, the mask alone carries everyone on."""
+        scene, detections, from_blobs = self.scene, look.detections, look.from_blobs
         scene.foreground, scene.elapsed_s, scene.from_blobs = foreground, elapsed_s, from_blobs
         scene.now += elapsed_s
         if not scene.tracks and detections is None and not from_blobs:
@@ -62,11 +63,20 @@ class PeopleTracker:
             ]
             detections = detect_blobs(claims, unclaimed, scene.min_area)
         if detections is not None:
-            self._look(detections)
+            self._look(detections, look)
 
     def resume(self, last_id: int, expected: Mapping[int, Edges]) -> None:
         """Go on from an earlier run, before the first frame: its highest id, and where its people were."""
         self.life_cycle.identities.last_id, self.life_cycle.identities.expected = last_id, dict(expected)
+
+    @property
+    def detections(self) -> Detections:
+        """For each part of the picture, those of the last look that took it in."""
+        shown = NO_DETECTIONS
+        for look, found in self._looks:
+            kept = [not look.took_in(edges) for edges in shown[:, :4].tolist()]
+            shown = np.concatenate([shown[np.array(kept, bool)], found])
+        return shown
 
     @property
     def last_id(self) -> int:
@@ -77,16 +87,23 @@ class PeopleTracker:
         """Those of the earlier run's people who have been neither seen again nor given up."""
         return self.life_cycle.identities.expected
 
-    def wait_s(self) -> float:
-        """How long it can do without a look, if nothing new moves."""
-        tuned, wait_s = self.scene.parameters, math.inf
-        for track in self.scene.tracks:
-            stirs = track.stir > STILL
-            vanishing = track.stirring > HALF and not track.shown.area
-            if track.belief < tuned.sure_belief or vanishing or (stirs and (track.crowded or track.score is None)):
-                return 0.0
-            wait_s = min(wait_s, tuned.alone_wait_s if stirs else tuned.rest_wait_s)
-        return wait_s
+    def request(self) -> Request:
+        """For the frame that is about to be segmented."""
+        scene, due, others = self.scene, list[Edges](), list[Edges]()
+        ahead_s = FEEDBACK_LAG * scene.elapsed_s
+        for track in scene.tracks:
+            (left, top, right, bottom), step = track.edges, track.velocity_x * ahead_s
+            is_due = scene.now + ahead_s - track.looked_at >= self._wait_s(track)
+            (due if is_due else others).append((left + min(step, 0), top, right + max(step, 0), bottom))
+        return Request(due, others)
+
+    def _wait_s(self, track: Track) -> float:
+        """How long it can do without a look."""
+        tuned, stirs = self.scene.parameters, track.stir > STILL
+        vanishing = track.stirring > HALF and not track.shown.area
+        if track.belief < tuned.sure_belief or vanishing or (stirs and (track.crowded or track.score is None)):
+            return 0.0
+        return tuned.alone_wait_s if stirs else tuned.rest_wait_s
 
     def _choose_methods(self) -> None:
         settings = self.scene.config.tracking
@@ -108,13 +125,15 @@ class PeopleTracker:
         self._matcher.observe(scene)
         return unclaimed
 
-    def _look(self, detections: Detections) -> None:
+    def _look(self, detections: Detections, look: Look) -> None:
+        """Tracks that it did not take in keep what their last look found."""
         scene, identities = self.scene, self.life_cycle.identities
-        since_s, self._looked_at, self.detections = scene.now - self._looked_at, scene.now, detections
-        newcomers = self._associator.associate(scene, detections)
+        self._looks.append((look, detections))
+        tracks = [track for track in scene.tracks if look.took_in(track.edges)]
+        newcomers = self._associator.associate(scene, tracks, detections)
         if len(scene.tracks) > 1:
-            settle_rivals(scene, self._matcher)
-        for track in scene.tracks:
-            identities.study(track, min(since_s, LONGEST_LOOK_S))
+            settle_rivals(scene, tracks, self._matcher)
+        for track in tracks:
+            identities.study(track, min(scene.now - track.looked_at, LONGEST_LOOK_S))
         identities.forget_old()
-        self.life_cycle.advance(newcomers, since_s)
+        self.life_cycle.advance(tracks, newcomers, look)

@@ -33,18 +33,21 @@ class Dice(random.Random):
         return self.choices(list(weights), list(weights.values()))[0]
 
     def stretch(self) -> float:
-        """How much wider things look once a source, from 9:16 to 21:9, is stretched to 4:3."""
-        return self.weighted({1.0: 48, 0.75: 30, 0.88: 7, 1.08: 5, 0.58: 3, 1.78: 3, 2.37: 4}) * self.uniform(
-            0.93, 1.07
-        )
+        """How much wider than life things look, through a wide lens or in a picture that was saved out of shape."""
+        return self.weighted({1.0: 80, 0.75: 12, 1.3: 8}) * self.scale(0.9, 1.1)
 
 
 def reframe(pictures: list[np.ndarray], boxes: np.ndarray, scale: np.ndarray, shift: np.ndarray) -> Example:
-    """Zoom and move a frame and its background. Whoever is left mostly outside need not be found."""
+    """Zoom and move a frame and its background."""
     move = np.column_stack([np.diag(scale), shift + (scale - 1) / 2])
     frame, *background = (cv2.warpAffine(each, move, SIZE, borderMode=cv2.BORDER_REPLICATE) for each in pictures)
+    return Example(frame, background[0] if background else frame.copy(), cut_boxes(boxes, scale, shift, SIZE))
+
+
+def cut_boxes(boxes: np.ndarray, scale: np.ndarray, shift: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Zoom and move them into a picture of `size`. Whoever is left mostly outside need not be found."""
     whole = boxes[:, :4] * np.tile(scale, 2) + np.tile(shift, 2)
-    seen = whole.clip(0, SIZE * 2)
+    seen = whole.clip(0, size * 2)
     area, whole_area = ((each[:, 2:] - each[:, :2]).prod(1) for each in (seen, whole))
-    boxes = np.column_stack([seen, boxes[:, 4] * (area > 0.25 * whole_area) * (area > 20)])[area > 4]
-    return Example(frame, background[0] if background else frame.copy(), boxes.astype(np.float32))
+    needed = boxes[:, 4] * (area > 0.25 * whole_area) * (area > 20)
+    return np.column_stack([seen, needed])[area > 4].astype(np.float32)

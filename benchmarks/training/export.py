@@ -13,9 +13,9 @@ from onnx import helper, numpy_helper
 from torch import nn
 
 from benchmarks.training.collage import Collage
-from benchmarks.training.example import Dice
+from benchmarks.training.example import SIZE, Dice
 from benchmarks.training.exposure import Exposure
-from benchmarks.training.lessons import encode
+from benchmarks.training.framing import Framing
 from benchmarks.training.network import INPUT_UNIT, Network
 from roomtrack.kernels.pixels.encoding import CHANNELS
 
@@ -137,9 +137,9 @@ def main() -> None:
     parser.add_argument("--data", type=Path, nargs="+", required=True, help="folders of archives, to calibrate on")
     arguments = parser.parse_args()
     dice = Dice(0)
-    collage, exposure = Collage(arguments.data, dice), Exposure(dice)
+    collage, exposure, framing = Collage(arguments.data, dice), Exposure(dice), Framing(dice)
     examples = [exposure.expose(make()) for make in [collage.room, collage.photograph] * (CALIBRATION_EXAMPLES // 2)]
-    export(arguments.checkpoint, arguments.output, encode(examples))
+    export(arguments.checkpoint, arguments.output, np.stack([framing.show(each, SIZE)[0] for each in examples]))
 
 
 def export(checkpoint: Path, output: Path, patches: np.ndarray) -> None:

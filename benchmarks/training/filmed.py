@@ -45,7 +45,7 @@ class Filmed:
         background = dice.choices(backgrounds, [45, 12, 20, 13, 10])[0]
         gain = np.median((frame[::8, ::8, 1] + 8.0) / (background[::8, ::8, 1] + 8.0))
         size = np.array(frame.shape[1::-1])
-        scale = SIZE / size * dice.scale(0.75, 1.5) * (dice.scale(0.75, 1.25), 1)
+        scale = (SIZE / size).max() * dice.scale(0.65, 1.3) * np.array([dice.scale(0.8, 1.25), 1])
         spare = SIZE - scale * size
         shift = spare * (dice.random(), dice.random()) + (dice.gauss(0, 10), dice.gauss(0, 6))
         return reframe([frame, cv2.convertScaleAbs(background, alpha=gain)], boxes, scale, shift)

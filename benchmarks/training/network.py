@@ -5,16 +5,14 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from benchmarks.training.example import HEIGHT, WIDTH
 from roomtrack.kernels.pixels.decoding import DISTANCES, HEAT, LOG_ERRORS, OUTPUTS, SEEN, UNIT_PX
 from roomtrack.kernels.pixels.encoding import CHANNELS, PATCH_PX
 
-ROWS, COLUMNS = HEIGHT // PATCH_PX, WIDTH // PATCH_PX
 INPUT_UNIT = 32
 SIDES, SIDE_ERRORS = slice(DISTANCES, DISTANCES + 4), slice(LOG_ERRORS, LOG_ERRORS + 4)
 CENTRE_SHARE, LEAST_CENTRE_PX = 0.14, 2.0
-XS, YS = (np.arange(count, dtype=np.float32) * PATCH_PX + PATCH_PX / 2 for count in (COLUMNS, ROWS))
-CELLS = torch.from_numpy(np.stack(np.meshgrid(XS, YS), 2))
+CENTRES = np.arange(64, dtype=np.float32) * PATCH_PX + PATCH_PX / 2
+"""Of the squares, along either side."""
 
 
 def fast_arithmetic() -> torch.autocast:
@@ -47,29 +45,29 @@ class Network(nn.Module):
             self.head.bias[:] = torch.tensor([-4.0, 0, 0, 0, 0, -2, -2, -2, -2, -2]).repeat(4)
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
-        """From (n, 36, 48, 96) to (n, 18, 24, 40): the outputs of four squares at each place."""
+        """From (n, rows, columns, 96) to (n, rows / 2, columns / 2, 40): the outputs of four squares at each place."""
         fine = self.to_8(patches.permute(0, 3, 1, 2))
         fine = fine + self.at_8(fine)
         middle = self.to_16(fine)
         middle = middle + self.at_16(middle)
         coarse = self.to_32(middle)
         coarse = self.from_32(coarse + self.at_32(coarse))
-        middle = self.from_16(middle + functional.interpolate(coarse, size=(9, 12)))
-        features = self.from_8(fine + functional.interpolate(middle, size=(18, 24)))
+        middle = self.from_16(middle + functional.interpolate(coarse, size=middle.shape[2:]))
+        features = self.from_8(fine + functional.interpolate(middle, size=fine.shape[2:]))
         with torch.autocast("cpu", enabled=False):
             return self.head(features.float()).permute(0, 2, 3, 1)
 
 
-def make_targets(boxes: np.ndarray) -> np.ndarray:
-    """(36, 48, 7): the heat, whether it counts, the weight of the box, and the box of the nearest centre."""
-    targets = np.zeros((ROWS, COLUMNS, 7), np.float32)
+def make_targets(boxes: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """For each square: the heat, whether it counts, the weight of the box, and the box of the nearest centre."""
+    targets = np.zeros((*shape, 7), np.float32)
     targets[..., 1] = 1
-    nearest = np.zeros((ROWS, COLUMNS), np.float32)
+    nearest = np.zeros(shape, np.float32)
     for left, top, right, bottom, needed in boxes.tolist():
-        rows = slice(int(top / PATCH_PX), min(int((bottom - 0.01) / PATCH_PX) + 1, ROWS))
-        columns = slice(int(left / PATCH_PX), min(int((right - 0.01) / PATCH_PX) + 1, COLUMNS))
-        across = (XS[columns] - (left + right) / 2) / max(CENTRE_SHARE * (right - left), LEAST_CENTRE_PX)
-        down = (YS[rows] - (top + bottom) / 2) / max(CENTRE_SHARE * (bottom - top), LEAST_CENTRE_PX)
+        rows = slice(int(top / PATCH_PX), min(int((bottom - 0.01) / PATCH_PX) + 1, shape[0]))
+        columns = slice(int(left / PATCH_PX), min(int((right - 0.01) / PATCH_PX) + 1, shape[1]))
+        across = (CENTRES[columns] - (left + right) / 2) / max(CENTRE_SHARE * (right - left), LEAST_CENTRE_PX)
+        down = (CENTRES[rows] - (top + bottom) / 2) / max(CENTRE_SHARE * (bottom - top), LEAST_CENTRE_PX)
         near, area = np.exp(-0.5 * (across * across + (down * down)[:, None])), targets[rows, columns]
         if not near.size:
             continue
@@ -90,9 +88,7 @@ def make_targets(boxes: np.ndarray) -> np.ndarray:
 def measure_loss(outputs: torch.Tensor, targets: torch.Tensor, seen: torch.Tensor) -> torch.Tensor:
     """(n, 3): each example's loss of heat, of boxes and of pixels. `seen` is from 0 to 1, or negative if unknown."""
     count = len(outputs)
-    outputs = (
-        outputs.reshape(count, ROWS // 2, COLUMNS // 2, 2, 2, OUTPUTS).transpose(2, 3).reshape(count, ROWS, COLUMNS, -1)
-    )
+    outputs = outputs.unflatten(3, (2, 2, OUTPUTS)).transpose(2, 3).reshape(*seen.shape, OUTPUTS)
     logits, heat = outputs[..., HEAT], targets[..., 0]
     with torch.no_grad():
         # A large box, true or false, lights up many squares, so each counts for less.
@@ -105,7 +101,8 @@ def measure_loss(outputs: torch.Tensor, targets: torch.Tensor, seen: torch.Tenso
     heat_loss = (weights * surprise * (logits.sigmoid() - heat).abs()).sum((1, 2))
 
     example, row, column = targets[..., 2].nonzero(as_tuple=True)
-    found, wanted, centres = outputs[example, row, column], targets[example, row, column], CELLS[row, column]
+    found, wanted = outputs[example, row, column], targets[example, row, column]
+    centres = (torch.stack([column, row], 1) + 0.5) * PATCH_PX
     distances = UNIT_PX * found[:, SIDES].clamp(-3, 3).exp() - PATCH_PX
     true_distances = torch.cat([centres - wanted[:, 3:5], wanted[:, 5:] - centres], 1)
     errors = (distances - true_distances).abs() / (wanted[:, 5:] - wanted[:, 3:5] + PATCH_PX).repeat(1, 2)

@@ -11,6 +11,7 @@ from benchmarks.training.collage import Sprite
 from benchmarks.training.cut_outs import make_shape, read_cut_outs
 from benchmarks.training.example import Dice
 from benchmarks.training.folders import Clip, read_clips
+from benchmarks.training.throngs import Layer, measure_depths, throng
 from benchmarks.visits import visit
 from roomtrack import Tracker
 from roomtrack.drivers.demo import DemoRoom, Scene
@@ -20,6 +21,9 @@ from roomtrack.drivers.demo.outfits import DISTINCT, SIMILAR, random_outfit
 from roomtrack.evaluation.boxes import score_boxes
 from roomtrack.evaluation.tracks import Tracks, with_new_ids_on_return
 
+LAYERS = Layer(True, True, (2, 0, 1)), Layer(True, False, (1, 2, 0))
+THRONG_LABELS = 100
+"""A clip of several people becomes a crowd as well, if it has this many labelled frames."""
 DEMO_SEED, DEMO_RATE_HZ = 500_000, 12.5
 INTRUDERS, INTRUDER_FRAMES, INTRUDER_RATE_HZ = 24, 80, 8
 
@@ -75,6 +79,11 @@ def _filmed(clip: Clip, frames: list[np.ndarray]) -> Iterator[Trial]:
         backwards = np.c_[len(frames) + 1 - truth[:, 0], truth[:, 1:]]
         labelled = [len(frames) + 1 - frame for frame in facts["labelled"]]
         yield Trial(facts["scene"], frames[::-1], facts["fps"], backwards, labelled, facts["same_id_on_return"])
+    if facts["group"] == "several" and len(facts["labelled"]) >= THRONG_LABELS:
+        depths, labelled = measure_depths(clip, frames), [n + 1 - facts["labelled"][0] for n in facts["labelled"]]
+        for number, layers in enumerate([LAYERS[:1], LAYERS[1:], LAYERS]):
+            pictures, rows = throng(clip, frames, depths, layers)
+            yield Trial(f"throng {number}", pictures, facts["fps"], rows, labelled, facts["same_id_on_return"])
 
 
 def _rendered() -> Iterator[Trial]:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from roomtrack.kernels.pixels.blobs import BLOB, ROW, START, STOP
 from roomtrack.kernels.pixels.light import BLACK_OFFSET, GAIN, SATURATION, TINT_1, TINT_2
 from roomtrack.kernels.pixels.planes import NEUTRAL
 from roomtrack.kernels.pixels.stillness import MOVING_TICKS, TICK_S
-from roomtrack.kernels.support.arrays import Bytes2, Bytes3, Doubles2, Floats1, Floats2, Floats3
+from roomtrack.kernels.support.arrays import Bytes2, Bytes3, Doubles2, Floats1, Floats2, Floats3, Ints2
 from roomtrack.kernels.support.compiler import helper, kernel
 
 B, F = np.uint8, np.float32
@@ -38,12 +39,18 @@ def fill_holds(holds: Doubles2, held: Bytes2) -> None:
 
 
 @kernel
-def count_unexpected(mask: Bytes2, held: Bytes2, stillness: Bytes2) -> int:
-    """How many pixels of the foreground move where nothing is held."""
-    covered, holder, still, count = mask.reshape(-1), held.reshape(-1), stillness.reshape(-1), np.int32(0)
-    for i in range(covered.size):
-        count = np.int32(count + ((covered[i] > 0) & (holder[i] == 0) & (still[i] < MOVING_TICKS)))
-    return int(count)
+def find_unexpected(runs: Ints2, held: Bytes2, stillness: Bytes2, found: Doubles2) -> None:
+    """For each blob, the edges and the count of its pixels that move where nothing is held. `found` starts at 0."""
+    for run in range(len(runs)):
+        y, blob, count, first, last = np.uint64(runs[run, ROW]), runs[run, BLOB], 0, 0, 0
+        for x in range(runs[run, START], runs[run, STOP]):
+            if held[y, np.uint64(x)] == 0 and stillness[y, np.uint64(x)] < MOVING_TICKS:
+                first, last, count = first if count else x, x, count + 1
+        if count:
+            if not found[blob, 4]:
+                found[blob, 0], found[blob, 1] = first, y
+            found[blob, 0], found[blob, 2] = min(found[blob, 0], first), max(found[blob, 2], last + 1)
+            found[blob, 3], found[blob, 4] = y + 1, found[blob, 4] + count
 
 
 @kernel

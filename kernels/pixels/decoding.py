@@ -89,6 +89,19 @@ def find_peaks(outputs: Floats3, least_score: float, found: Doubles2) -> int:
     return count
 
 
+@kernel
+def move_detections(found: Doubles2, left: int, top: int, across: float, down: float) -> None:
+    """From a crop's pixels to the picture's. A negative `across` also mirrors them."""
+    for row in range(len(found)):
+        if across < 0:
+            for first in (0, ERRORS):
+                found[row, first], found[row, first + 2] = found[row, first + 2], found[row, first]
+        for side in range(4):
+            start, scale = (top, down) if side % 2 else (left, across)
+            found[row, side] = start + scale * found[row, side]
+            found[row, ERRORS + side] *= abs(scale)
+
+
 @helper
 def _repeats(rows: Doubles2, weaker: int, stronger: int) -> bool:
     ours, theirs = edges_in(rows, weaker), edges_in(rows, stronger)

@@ -143,6 +143,19 @@ def test_holds_are_clipped_and_a_person_outranks_a_candidate():
     np.testing.assert_array_equal(held, expected)
 
 
+def test_unexpected_pixels_are_boxed_and_counted_by_blob(random):
+    mask = cv2.dilate((random.random((48, 64)) < 0.02).astype(np.uint8) * 255, None)
+    held, still = random.choice(np.uint8([0, 0, 253]), mask.shape), random.choice(np.uint8([0, 0, 200]), mask.shape)
+    runs = blobs.room_for_runs(mask.shape)
+    count, blob_count = blobs.find_runs(mask, runs)
+    found = np.zeros((blob_count, 5))
+    background.find_unexpected(runs[:count], held, still, found)
+    labels = cv2.connectedComponents(mask)[1] * (held == 0) * (still == 0)
+    places = [np.argwhere(labels == label)[:, ::-1] for label in np.unique(labels)[1:]]
+    expected = sorted([*each.min(0), *(each.max(0) + 1), len(each)] for each in places)
+    assert sorted(found[found[:, 4] > 0].tolist()) == expected != []
+
+
 def test_gains_follow_the_mask_the_holds_and_the_stillness():
     mask, held, ticks = np.array([[[0, 255, 255, 255, 0]], [[0, 0, 0, 255, 255]], [[99, 0, 99, 99, 99]]], np.uint8)
     support_s, unrest_s, gains, trust = np.zeros((4, 1, 5), np.float32)

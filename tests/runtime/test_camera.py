@@ -11,10 +11,10 @@ import tifffile
 import roomtrack
 from roomtrack import Config, RoomtrackError, Signal, Tracker
 from roomtrack.config import with_values
+from roomtrack.detection.schedule import FEEDBACK_LAG
 from roomtrack.drivers.live.connection import Capture, Connection
 from roomtrack.drivers.live.mailbox import CAPACITY
 from roomtrack.drivers.live.source import LiveSource
-from roomtrack.pipeline import FEEDBACK_LAG
 from roomtrack.runtime import writer
 from roomtrack.runtime.camera import FEWEST_SLOTS, Outcome
 from roomtrack.runtime.feed import Feed

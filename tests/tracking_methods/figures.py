@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roomtrack import load_config
+from roomtrack.detection.schedule import BLOB_LOOK
 from roomtrack.kernels.people import histograms
 from roomtrack.kernels.pixels import blobs, planes
 from roomtrack.kernels.support.compiler import prepare
@@ -64,7 +65,7 @@ class Stage:
         self.scene = self.tracker.scene
 
     def show(self, *figures):
-        self.tracker.follow(foreground(*figures), STEP_S, None, from_blobs=True)
+        self.tracker.follow(foreground(*figures), STEP_S, BLOB_LOOK)
 
     def walk(self, figures, steps_px, frames):
         """Gives the figures where they end."""

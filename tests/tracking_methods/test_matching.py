@@ -3,6 +3,7 @@ import math
 import pytest
 
 from roomtrack import RoomtrackError
+from roomtrack.detection.schedule import NO_LOOK
 from roomtrack.tracking.matching import confidence
 from roomtrack.tracking.thesis.clusters import GroupPixels
 from roomtrack.tracking.thesis.groups import find_groups, find_splits, predict_occlusions
@@ -142,6 +143,6 @@ def test_the_vote_says_who_is_in_which_pair_when_four_split_in_two(most, put_rig
     for track in stage.scene.tracks:
         track.rivals[:] = [other for other in stage.scene.tracks if other is not track]
     apart = [figure._replace(left=figure.left + step) for figure, step in zip(figures, [-2, -2, 2, 2], strict=True)]
-    stage.tracker.follow(foreground(*apart), STEP_S, None)  # With no look, so that the usual assignment is not due.
+    stage.tracker.follow(foreground(*apart), STEP_S, NO_LOOK)  # With no look, so that the usual assignment is not due.
     on_the_left = {track.identity.id for track in stage.scene.tracks if track.x < 92}
     assert (on_the_left == set(ids[:2])) is put_right

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from roomtrack import Config
+from roomtrack.detection.schedule import BLOB_LOOK, NO_LOOK
 from roomtrack.drivers.demo import Scene as Room
 from roomtrack.drivers.demo import floor_calibration
 from roomtrack.drivers.demo.camera import HIGH, OVERHEAD, WALL
@@ -133,7 +134,7 @@ def test_the_network_keeps_a_shadow_out_of_the_box():
         front = foreground(figure._replace(left=left), Figure(((110, 118, 122),) * 2, left + 16, 90, 6, 8))
         front.distance = front.distance.copy()
         front.distance[:, left + 16 :] //= 9
-        stage.tracker.follow(front, STEP_S, None, from_blobs=True)
+        stage.tracker.follow(front, STEP_S, BLOB_LOOK)
     assert track.width == pytest.approx(16, abs=0.5)
 
 
@@ -144,7 +145,7 @@ def test_the_box_gives_up_only_faint_pixels_that_the_network_misses(distance, bo
     front.planes[:, 95:98] = front.planes[:, :3]
     front.distance = front.distance.copy()
     front.distance[95:98] = distance
-    stage.tracker.follow(front, STEP_S, None)
+    stage.tracker.follow(front, STEP_S, NO_LOOK)
     assert track.piece.bottom == bottom
 
 
