@@ -63,13 +63,17 @@ class Collage:
         things = read_cut_outs(folders, "things")
         self._pets = [thing for name, thing in things.items() if name.startswith(("cat_", "dog_"))]
         self._things = [thing for name, thing in things.items() if not name.startswith(("cat_", "dog_"))]
-        photos = [(picture, np.float32(entry["people"])) for picture, entry in read_archives(folders, "photos")]
+        peopled = read_tables(folders, "peopled")
+        photos = [
+            (picture, np.float32(entry["people"]))
+            for picture, entry in read_archives(folders, "photos")
+            if entry["file"] not in peopled
+        ]
         self._peopled = [
             (picture, np.c_[boxes[:, :2], boxes[:, :2] + boxes[:, 2:], boxes[:, 2:].max(1) > LEAST_STILL_PX])
             for picture, boxes in photos
             if 0 < len(boxes) <= MOST_IN_PHOTOGRAPH and boxes[:, 2:].max() > 1.5 * LEAST_STILL_PX
         ]
-        peopled = read_tables(folders, "peopled")
         self._rooms = [picture for picture, entry in read_archives(folders, "rooms") if entry["file"] not in peopled]
         self._rooms = 2 * self._rooms + [picture for picture, boxes in photos if not len(boxes)]
         self._shapes = [make_shape(self._patch(32, 32), dice) for _ in range(2000)]

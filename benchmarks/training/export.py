@@ -139,7 +139,7 @@ def main() -> None:
     dice = Dice(0)
     collage, exposure, framing = Collage(arguments.data, dice), Exposure(dice), Framing(dice)
     examples = [exposure.expose(make()) for make in [collage.room, collage.photograph] * (CALIBRATION_EXAMPLES // 2)]
-    export(arguments.checkpoint, arguments.output, np.stack([framing.show(each, SIZE)[0] for each in examples]))
+    export(arguments.checkpoint, arguments.output, np.stack([framing.show(each, SIZE).patches for each in examples]))
 
 
 def export(checkpoint: Path, output: Path, patches: np.ndarray) -> None:

@@ -21,12 +21,7 @@ class Exposure:
         self._lights = [self._make_light(random) for _ in range(1500)]
 
     def expose(self, example: Example) -> Example:
-        dice, boxes, people = self._dice, example.boxes, example.people
-        pictures = [example.frame, example.background]
-        if dice.chance(0.5):
-            pictures = [cv2.flip(each, 1) for each in pictures]
-            boxes = boxes[:, [2, 1, 0, 3, 4]] * (-1, 1, -1, 1, 1) + (WIDTH, 0, WIDTH, 0, 0)
-            people = None if people is None else cv2.flip(people, 1)
+        dice, pictures = self._dice, [example.frame, example.background]
         if dice.chance(0.35):
             lit = dice.randrange(2)
             pictures[lit] = cv2.multiply(pictures[lit], dice.choice(self._lights), scale=1 / 128)
@@ -51,7 +46,8 @@ class Exposure:
         if dice.chance(0.08):
             frame = cv2.imdecode(cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, dice.randint(50, 92)])[1], 1)
         # As in a run's first frame.
-        return Example(frame, frame if example.people is None and dice.chance(0.08) else background, boxes, people)
+        background = frame if example.people is None and dice.chance(0.08) else background
+        return Example(frame, background, example.boxes, example.people)
 
     def _colours(self) -> tuple[bool, np.ndarray]:
         dice = self._dice

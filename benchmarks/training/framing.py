@@ -1,6 +1,7 @@
 """The crop of an example that the network is shown, chosen much as the product chooses its own."""
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,10 +13,23 @@ from roomtrack.kernels.pixels import encoding
 from roomtrack.kernels.support.compiler import prepare
 from roomtrack.segmentation.colour_space import WorkingSpace
 
-CROP_SIZES = (88, 152), (104, 144), (80, 120), (128, 128), (120, 96), (152, 120), (192, 144)
+CROP_SIZES = (88, 152), (104, 144), (80, 120), (128, 128), (120, 96), (152, 120), (192, 144), (72, 104), (96, 128)
 """Each batch has one. They all show the same mixture of scales, so that the batches' statistics agree."""
 UNSCALED = 0.22
 """The share that is shown as in a look at the whole picture."""
+
+
+class Shown(NamedTuple):
+    patches: np.ndarray
+    boxes: np.ndarray
+    people: np.ndarray
+    """The share of each square that shows people, or -1 if that is not known."""
+    scale: np.ndarray
+    shift: np.ndarray
+    """From the example's pixels to the crop's. A negative scale mirrors."""
+
+    def in_example(self, corners: np.ndarray) -> np.ndarray:
+        return np.sort((corners.reshape(2, 2) - self.shift) / self.scale, 0).ravel()
 
 
 class Framing:
@@ -23,28 +37,33 @@ class Framing:
         prepare(encoding)
         self._dice, self._space = dice, WorkingSpace(ColourSettings())
 
-    def show(self, example: Example, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The network's input, the boxes in it, and the share of each square that shows people, or -1 if unknown."""
-        crop, squares = self._choose(example, np.array(size)), tuple(side // encoding.PATCH_PX for side in size)
+    def show(self, example: Example, size: tuple[int, int], suspect: np.ndarray | None = None) -> Shown:
+        """`suspect` is a box that the network took for a person, and so the product would look there again."""
+        crop, mirrored = self._choose(example, np.array(size), suspect), self._dice.chance(0.5)
+        squares = tuple(side // encoding.PATCH_PX for side in size)
         patches = np.empty((*squares[::-1], encoding.CHANNELS), np.uint8)
-        pictures = (crop.cut(self._space.planes(each)) for each in (example.frame, example.background))
-        encoding.encode_patches(*pictures, patches)
-        scale = np.divide(size, (crop.right - crop.left, crop.bottom - crop.top))
-        boxes = cut_boxes(example.boxes, scale, -scale * (crop.left, crop.top), size)
-        if example.people is None:
-            return patches, boxes, np.full(squares[::-1], -1, np.float32)
-        people = cv2.resize(crop.cut(example.people[None])[0], squares, interpolation=cv2.INTER_AREA)
-        return patches, boxes, people / np.float32(255)
+        pictures = (self._space.planes(each) for each in (example.frame, example.background))
+        encoding.encode_patches(*(crop.cut(each, mirrored=mirrored) for each in pictures), patches)
+        left, right = (crop.right, crop.left) if mirrored else (crop.left, crop.right)
+        scale = np.divide(size, (right - left, crop.bottom - crop.top))
+        shift = -scale * (left, crop.top)
+        boxes = cut_boxes(example.boxes[:, [2, 1, 0, 3, 4]] if mirrored else example.boxes, scale, shift, size)
+        people = np.full(squares[::-1], -1, np.float32)
+        if example.people is not None:
+            part = crop.cut(example.people[None], mirrored=mirrored)[0]
+            people[:] = cv2.resize(part, squares, interpolation=cv2.INTER_AREA) / 255
+        return Shown(patches, boxes, people, scale, shift)
 
-    def _choose(self, example: Example, size: np.ndarray) -> Crop:
+    def _choose(self, example: Example, size: np.ndarray, corners: np.ndarray | None) -> Crop:
         dice, people = self._dice, example.boxes[example.boxes[:, 4] > 0, :4]
-        if len(people) and dice.chance(0.85):
+        if corners is None and len(people) and dice.chance(0.85):
             corners = dice.choice(people)
-            sides = corners[2:] - corners[:2]
+        if corners is None:
+            centre, sides, zoom = self._changed_place(example), np.full(2, 25), dice.scale(0.9, MOST_ZOOM)
+        else:
+            sides = (corners[2:] - corners[:2]).clip(1)
             centre, zoom = corners[:2] + sides / 2, BODY_PX * dice.scale(0.55, 1.3) / math.sqrt(sides.prod())
             zoom = min(zoom, (size / sides).min() * dice.uniform(0.72, 0.95), MOST_ZOOM * dice.uniform(0.7, 1.1))
-        else:
-            centre, sides, zoom = self._changed_place(example), np.full(2, 25), dice.scale(1, MOST_ZOOM)
         zoom = dice.scale(0.85, 1.15) if dice.chance(UNSCALED) else zoom
         shown = (size / max(zoom, (size / SIZE).max())).round().astype(int)
         play = abs(shown - sides) * (dice.uniform(-0.4, 0.4), dice.uniform(-0.4, 0.4))

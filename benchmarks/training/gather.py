@@ -34,7 +34,7 @@ MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0
 FINDER_PX, CUTTER_PX, CUT_OUT_PX = 448, 224, 128
 THINGS = {"cat", "dog", "chair", "backpack", "suitcase", "potted plant"}
 SURE, DOUBTFUL, CLEAN_CUT = 0.9, 0.7, 0.8
-MOST_PEOPLE = 1200
+MOST_PEOPLE = 800
 LABELS_HZ = 5
 NEW_POSE_LEVELS = 8
 

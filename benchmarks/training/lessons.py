@@ -9,7 +9,7 @@ from benchmarks.training.collage import Collage
 from benchmarks.training.example import Dice, Example
 from benchmarks.training.exposure import Exposure
 from benchmarks.training.filmed import Filmed
-from benchmarks.training.framing import CROP_SIZES, Framing
+from benchmarks.training.framing import CROP_SIZES, Framing, Shown
 from benchmarks.training.network import make_targets
 from benchmarks.training.rendered import render_examples
 
@@ -17,12 +17,14 @@ POOL = 3000
 RENDERED_SCENES = 240
 MOST_SHOWINGS = 5
 EASY_SHARE, HOPELESS_SHARE = 0.25, 0.04
+SUSPECT_SCORE = 0.3
 
 
 @dataclass
 class Lesson:
     example: Example
     showings: int = 0
+    suspect: np.ndarray | None = None
 
 
 class Lessons:
@@ -35,26 +37,26 @@ class Lessons:
             self._filmed = Filmed(footage, folders, dice)
             self._sources[self._film] = 20
         self._pool = [self._new_lesson() for _ in range(POOL)]
-        self._shown: list[int] = []
-        self._people: list[float] = []
+        self._shown: dict[int, Shown] = {}
 
     def batch(self, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The network's inputs, its targets, and where people are seen."""
-        self._shown = self._dice.sample(range(POOL), size)
-        crop_size = self._dice.choice(CROP_SIZES)
-        examples = (self._exposure.expose(self._pool[place].example) for place in self._shown)
-        patches, boxes, seen = zip(*(self._framing.show(example, crop_size) for example in examples), strict=True)
-        self._people = [each[:, 4].sum() for each in boxes]
+        crop_size, self._shown = self._dice.choice(CROP_SIZES), {}
+        for place in self._dice.sample(range(POOL), size):
+            lesson = self._pool[place]
+            self._shown[place] = self._framing.show(self._exposure.expose(lesson.example), crop_size, lesson.suspect)
+        patches, boxes, seen, *_ = zip(*self._shown.values(), strict=True)
         return np.stack(patches), np.stack([make_targets(each, seen[0].shape) for each in boxes]), np.stack(seen)
 
-    def mark(self, losses: np.ndarray) -> None:
+    def mark(self, losses: np.ndarray, suspects: np.ndarray) -> None:
         """Replace what the last batch showed to be easy or hopeless, for its number of people."""
-        lessons = [self._pool[place] for place in self._shown]
-        losses = losses / np.sqrt(np.add(0.1, self._people))
+        losses = losses / np.sqrt([0.1 + shown.boxes[:, 4].sum() for shown in self._shown.values()])
         easy, hopeless = np.quantile(losses, [EASY_SHARE, 1 - HOPELESS_SHARE])
-        for place, lesson, loss in zip(self._shown, lessons, losses, strict=True):
+        for (place, shown), loss, suspect in zip(self._shown.items(), losses, suspects, strict=True):
+            lesson = self._pool[place]
             lesson.showings += 1
-            if not easy < loss < hopeless or lesson.showings == MOST_SHOWINGS:
+            lesson.suspect = shown.in_example(suspect[:4]) if suspect[4] > SUSPECT_SCORE else None
+            if loss > hopeless or (loss < easy and lesson.suspect is None) or lesson.showings == MOST_SHOWINGS:
                 self._pool[place] = self._new_lesson()
 
     def _new_lesson(self) -> Lesson:

@@ -85,10 +85,27 @@ def make_targets(boxes: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return targets
 
 
+def by_square(outputs: torch.Tensor) -> torch.Tensor:
+    """The network's outputs as (n, rows, columns, 10)."""
+    return outputs.unflatten(3, (2, 2, OUTPUTS)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
+
+
+def find_suspects(outputs: torch.Tensor, targets: torch.Tensor) -> np.ndarray:
+    """(n, 5): the corners and the score of each example's surest detection where there is nobody."""
+    scores, places = (outputs[..., HEAT].sigmoid() * (targets[..., 2] == 0) * targets[..., 1]).flatten(1).max(1)
+    row, column = torch.unravel_index(places, targets.shape[1:3])
+    centres = (torch.stack([column, row], 1) + 0.5) * PATCH_PX
+    distances = _distances(outputs[torch.arange(len(outputs)), row, column])
+    return torch.column_stack([centres - distances[:, :2], centres + distances[:, 2:], scores]).numpy()
+
+
+def _distances(squares: torch.Tensor) -> torch.Tensor:
+    return UNIT_PX * squares[:, SIDES].clamp(-3, 3).exp() - PATCH_PX
+
+
 def measure_loss(outputs: torch.Tensor, targets: torch.Tensor, seen: torch.Tensor) -> torch.Tensor:
     """(n, 3): each example's loss of heat, of boxes and of pixels. `seen` is from 0 to 1, or negative if unknown."""
     count = len(outputs)
-    outputs = outputs.unflatten(3, (2, 2, OUTPUTS)).transpose(2, 3).reshape(*seen.shape, OUTPUTS)
     logits, heat = outputs[..., HEAT], targets[..., 0]
     with torch.no_grad():
         # A large box, true or false, lights up many squares, so each counts for less.
@@ -103,7 +120,7 @@ def measure_loss(outputs: torch.Tensor, targets: torch.Tensor, seen: torch.Tenso
     example, row, column = targets[..., 2].nonzero(as_tuple=True)
     found, wanted = outputs[example, row, column], targets[example, row, column]
     centres = (torch.stack([column, row], 1) + 0.5) * PATCH_PX
-    distances = UNIT_PX * found[:, SIDES].clamp(-3, 3).exp() - PATCH_PX
+    distances = _distances(found)
     true_distances = torch.cat([centres - wanted[:, 3:5], wanted[:, 5:] - centres], 1)
     errors = (distances - true_distances).abs() / (wanted[:, 5:] - wanted[:, 3:5] + PATCH_PX).repeat(1, 2)
     log_expected = found[:, SIDE_ERRORS].clamp(-5, 1)
@@ -115,4 +132,4 @@ def measure_loss(outputs: torch.Tensor, targets: torch.Tensor, seen: torch.Tenso
     pixels = functional.binary_cross_entropy_with_logits(outputs[..., SEEN], seen.clamp(min=0), reduction="none")
     # A crowd must not drown out the rooms with one person, or none.
     share = (2 / (1 + targets[..., 2].sum((1, 2)))).sqrt()
-    return torch.stack([share * heat_loss, share * box_loss, 12 * (pixels * (seen >= 0)).mean((1, 2))], 1)
+    return torch.stack([share * heat_loss, share * box_loss, 8 * (pixels * (seen >= 0)).mean((1, 2))], 1)

@@ -10,11 +10,12 @@ import time
 from pathlib import Path
 
 import cv2
+import numpy as np
 import torch
 
 from benchmarks.training.export import restore
 from benchmarks.training.lessons import Lessons
-from benchmarks.training.network import INPUT_UNIT, Network, fast_arithmetic, measure_loss
+from benchmarks.training.network import INPUT_UNIT, Network, by_square, fast_arithmetic, find_suspects, measure_loss
 
 BATCH = 48
 WARM_UP_STEPS, SAVE_STEPS = 150, 500
@@ -45,10 +46,11 @@ class Trainer:
         self._momenta = [torch.zeros_like(each) for each in self._filters]
         self._adam = torch.optim.AdamW(weights.values(), OTHER_RATE, weight_decay=0.01, fused=True)
 
-    def learn(self, batch: tuple, pace: float) -> torch.Tensor:
+    def learn(self, batch: tuple, pace: float) -> tuple[torch.Tensor, np.ndarray]:
+        """Gives the losses and the suspects."""
         patches, targets, seen = map(torch.from_numpy, batch)
         with fast_arithmetic():
-            outputs = self.network(patches.float().sub_(128).div_(INPUT_UNIT))
+            outputs = by_square(self.network(patches.float().sub_(128).div_(INPUT_UNIT)))
         losses = measure_loss(outputs, targets, seen)
         self.network.zero_grad()
         losses.sum(1).mean().backward()
@@ -66,7 +68,7 @@ class Trainer:
                 ):
                     if now.is_floating_point():
                         mean.lerp_(now, max(AVERAGE_SHARE, 10 * AVERAGE_STEPS / (self.step + 100)))
-        return losses.detach()
+        return losses.detach(), find_suspects(outputs.detach(), targets)
 
     def save(self, path: Path) -> None:
         parts = {"network": self.network, "average": self.average, "adam": self._adam}
@@ -104,8 +106,8 @@ def main() -> None:
     total, began_s = torch.zeros(3), time.process_time()
     while trainer.step < arguments.until:
         pace = min((trainer.step + 1) / WARM_UP_STEPS, 1, (cold_step - trainer.step) / (cold_step - hot_step))
-        losses = trainer.learn(lessons.batch(BATCH), pace)
-        lessons.mark(losses[:, 0].numpy())
+        losses, suspects = trainer.learn(lessons.batch(BATCH), pace)
+        lessons.mark(losses[:, 0].numpy(), suspects)
         total += losses.mean(0) / SAVE_STEPS
         if trainer.step % SAVE_STEPS == 0 or trainer.step == arguments.until:
             trainer.save(arguments.checkpoint)

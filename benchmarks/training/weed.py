@@ -5,6 +5,7 @@ python -m benchmarks.training.weed PHOTOS OUT MODEL.onnx
 
 import argparse
 import json
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -21,7 +22,8 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
     detector, peopled = Yolo(arguments.model), []
-    for room, entry in read_archives([arguments.photos], "rooms"):
+    empty_photos = (each for each in read_archives([arguments.photos], "photos") if not each[1]["people"])
+    for room, entry in chain(read_archives([arguments.photos], "rooms"), empty_photos):
         room = room if room.ndim == 3 else cv2.cvtColor(room, cv2.COLOR_GRAY2BGR)
         if any(score > DOUBTFUL for *_, score in detector.detect(room, room.shape[1::-1])):
             peopled.append(entry["file"])
