@@ -38,6 +38,8 @@ class Background:
         self.relearnt = self.is_grey = False
         self.tint = 0.0, 0.0
         """The mean of each colour axis, over the mean lightness."""
+        self.changes = 0
+        """A running count of the pixels that have changed, in the picture or in the background."""
         self._anchor: Bytes3 | None = None
         self._gains, self._trust, self._support_s, self._unrest_s, self._timers_s = np.zeros((5, *shape), np.float32)
         self._slopes = np.zeros((3, *shape), np.float32)
@@ -68,7 +70,7 @@ class Background:
         ticks = int(self._ticks + 1e-6)
         self._ticks -= ticks
         tolerance = int(MOVEMENT_LEVELS + 3 * self.light[light.NOISE])
-        stillness.count_stillness(planes, self._anchor, tolerance, ticks, self.stillness)
+        self.changes += stillness.count_stillness(planes, self._anchor, tolerance, ticks, self.stillness)
 
     def learn(
         self,
@@ -85,6 +87,7 @@ class Background:
             return
         elapsed_s, self._unlearnt_s = self._unlearnt_s, 0.0
         self._age_s += elapsed_s
+        self.changes += mask.size
         background.choose_gains(
             mask,
             held,
@@ -120,6 +123,7 @@ class Background:
 
     def _relearn(self, planes: Bytes3, held: Bytes2) -> None:
         self._gains[:] = (held == 0) | (cv2.dilate(self._mask, _NEIGHBOURHOOD[:3, :3]) == 0)
+        self.changes += held.size
         self._trust.fill(0)
         self._support_s.fill(0)
         background.learn(planes, self.light, self._gains, self._trust, self.planes, self.variance)

@@ -12,12 +12,13 @@ MOVING_TICKS = 8
 
 
 @kernel
-def count_stillness(planes: Bytes3, anchor: Bytes3, tolerance: int, ticks: int, stillness: Bytes2) -> None:
+def count_stillness(planes: Bytes3, anchor: Bytes3, tolerance: int, ticks: int, stillness: Bytes2) -> int:
     """Ticks since each pixel last strayed from its anchor, which then follows it. Unlike a difference between
-    consecutive frames, this sees slow movement equally well at any frame rate."""
+    consecutive frames, this sees slow movement equally well at any frame rate. Gives how many strayed."""
     now_0, now_1, now_2 = planes[0].reshape(-1), planes[1].reshape(-1), planes[2].reshape(-1)
     then_0, then_1, then_2 = anchor[0].reshape(-1), anchor[1].reshape(-1), anchor[2].reshape(-1)
     still, limit, step = stillness.reshape(-1), np.uint8(min(tolerance, 255)), np.uint8(min(ticks, 255))
+    strayed = np.int32(0)
     for i in range(still.size):
         a, b, c, p, q, r = now_0[i], now_1[i], now_2[i], then_0[i], then_1[i], then_2[i]
         light = np.uint8(max(a, p) - min(a, p))
@@ -26,6 +27,8 @@ def count_stillness(planes: Bytes3, anchor: Bytes3, tolerance: int, ticks: int, 
         then_0[i], then_1[i], then_2[i] = a if moved else p, b if moved else q, c if moved else r
         older = np.uint8(min(still[i], np.uint8(255 - step)) + step)
         still[i] = np.uint8(0) if moved else older
+        strayed = np.int32(strayed + moved)
+    return int(strayed)
 
 
 @kernel

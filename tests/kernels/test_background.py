@@ -110,7 +110,7 @@ def test_stillness_counts_from_the_last_departure_from_the_anchor(random):
     ticks = random.integers(256, size=SHAPE, dtype=np.uint8)
     moved = np.abs(picture.astype(int) - anchor).max(0) > 10
     expected = np.where(moved, 0, np.minimum(ticks + 5.0, 255)), np.where(moved, picture, anchor)
-    stillness.count_stillness(picture, anchor, 10, 5, ticks)
+    assert stillness.count_stillness(picture, anchor, 10, 5, ticks) == moved.sum()
     np.testing.assert_array_equal(ticks, expected[0])
     np.testing.assert_array_equal(anchor, expected[1])
 
