@@ -8,11 +8,13 @@ import av
 import numpy as np
 from av.codec.hwaccel import HWAccel, hwdevices_available
 from av.container import InputContainer
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.plane import VideoPlane
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
 from roomtrack.drivers.frame import Image, Size
 from roomtrack.drivers.limits import MAX_PIXELS, check_picture_size
 from roomtrack.drivers.options import DecoderOptions
+from roomtrack.drivers.pictures import bgr_matrix, reduce_planes
 from roomtrack.errors import RoomtrackError
 
 Packet: TypeAlias = "av.Packet[Any]"
@@ -23,8 +25,17 @@ ONE_THREAD_PIXELS = 2048 * 1536
 """More threads cost more in all, and each delays the picture by a frame. They serve where one might not keep up."""
 SMALL_AREAS = 4
 """A picture of up to this many working areas is converted whole, and reduced as any other picture is."""
-LARGE_AREAS = 50
-"""Above this, four samples stand for each working pixel. A codec leaves little fine noise to average away."""
+PLANE_CHANNELS = {f"yuv{kind}{chroma}p": (1, 1, 1) for kind in ("", "j") for chroma in (420, 422, 444)} | {
+    "nv12": (1, 2)
+}
+"""The formats that cameras send. Reducing their planes takes a third of the time that FFmpeg's scaler needs."""
+BT601, BT709, BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)
+LUMA_SHARES = {1: BT709, 9: BT2020}
+"""Of red and blue, by FFmpeg's number for the colour space. Like FFmpeg, we take any other for BT.601."""
+FULL_CHROMA = 0x2000
+"""SWS_FULL_CHR_H_INT. Without it, the scaler gives each two pixels of a row one colour."""
+ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.partition(".")[0]) >= 17 else {}
+"""Older scalers have one thread, and no such option."""
 UNFILTERED_SIDE = 720
 """Reducing such a picture hides its blocks, so a frame that no other refers to can do without the loop filter."""
 MAX_DAMAGED_RUN = 25
@@ -82,7 +93,7 @@ class Decoder:
         """Packets that could not be decoded, and frames that were left out for their faults."""
         self._codec = codec
         self._damaged_run = 0
-        self._converter, self._sampler, self._reducer = VideoReformatter(), VideoReformatter(), VideoReformatter()
+        self._converter, self._reducer = VideoReformatter(), VideoReformatter()
         codec.thread_count = 1 if codec.width * codec.height <= ONE_THREAD_PIXELS else 0
         codec.thread_type = "AUTO"
         codec.options = {"max_pixels": str(MAX_PIXELS)}
@@ -112,18 +123,29 @@ class Decoder:
     def convert(self, frame: av.VideoFrame, working_size: Size | None, full: bool) -> Pictures:
         """The picture at the working size is the same, whether or not the `full` one is made."""
         if working_size is None or frame.width * frame.height <= SMALL_AREAS * working_size[0] * working_size[1]:
-            return Pictures(_to_image(self._converter.reformat(frame, format="bgr24", threads=1)))
-        reduced = self._reduce(frame, *working_size)
+            return Pictures(self._whole(frame))
+        reduced = self._reduce(frame, working_size)
         if not full:
             return Pictures(reduced, (frame.width, frame.height))
-        return Pictures(_to_image(self._converter.reformat(frame, format="bgr24", threads=1)), None, reduced)
+        return Pictures(self._whole(frame), None, reduced)
 
-    def _reduce(self, frame: av.VideoFrame, width: int, height: int) -> Image:
-        if frame.width * frame.height > LARGE_AREAS * width * height:
-            frame = self._sampler.reformat(frame, 2 * width, 2 * height, interpolation=Interpolation.POINT, threads=1)
-        return _to_image(
-            self._reducer.reformat(frame, width, height, "bgr24", interpolation=Interpolation.AREA, threads=1)
-        )
+    def _whole(self, frame: av.VideoFrame) -> Image:
+        return _to_image(self._converter.reformat(frame, format="bgr24", **ONE_THREAD))
+
+    def _reduce(self, frame: av.VideoFrame, size: Size) -> Image:
+        layout, planes = frame.format.name, frame.planes
+        is_bottom_up = planes[0].line_size < 0
+        if layout not in PLANE_CHANNELS or is_bottom_up:
+            method = Interpolation.AREA | FULL_CHROMA
+            return _to_image(self._reducer.reformat(frame, *size, "bgr24", interpolation=method, **ONE_THREAD))
+        views = [_view(plane, channels) for plane, channels in zip(planes, PLANE_CHANNELS[layout], strict=True)]
+        full_range = layout.startswith("yuvj") or frame.color_range == ColorRange.JPEG
+        return reduce_planes(views, size, bgr_matrix(*LUMA_SHARES.get(frame.colorspace, BT601), full_range))
+
+
+def _view(plane: VideoPlane, channels: int) -> Image:
+    shape, strides = (plane.height, plane.width, channels), (plane.line_size, channels, 1)
+    return np.ndarray(shape, np.uint8, cast(memoryview, plane), strides=strides)
 
 
 def _to_image(frame: av.VideoFrame) -> Image:

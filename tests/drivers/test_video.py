@@ -120,6 +120,47 @@ def test_the_picture_that_is_tracked_does_not_depend_on_who_wants_the_full_one(t
     assert difference(reduce_image(large.image, SIZE), reduced.image).mean() < 2.5
 
 
+def reduced_and_whole(path):
+    """The picture that is tracked, and FFmpeg's most exact full picture with its areas averaged."""
+    exact = "-sws_flags", "bilinear+accurate_rnd+full_chroma_int"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", path, *exact, whole := path.with_suffix(".bmp")], check=True)
+    with roomtrack.open(path) as source:
+        return reduce_frame(source.read(), SIZE), cv2.resize(cv2.imread(whole), SIZE, interpolation=cv2.INTER_AREA)
+
+
+def colourful_clip(size):
+    coarse = np.random.default_rng(0).integers(30, 226, (27, 36, 3), np.uint8)
+    return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)[None]
+
+
+@pytest.mark.parametrize(
+    ("size", "layout", "matrix", "levels"),
+    [
+        ((1920, 1080), "yuv420p", "bt709", "tv"),
+        ((1280, 720), "yuv420p", "bt709", "pc"),
+        ((640, 360), "yuv420p", "smpte170m", "tv"),
+        ((1001, 777), "yuv422p", "bt2020nc", "tv"),
+        ((704, 576), "yuv444p", "bt470bg", "pc"),
+        ((704, 576), "yuv420p10le", "smpte170m", "tv"),
+    ],
+)
+def test_the_reduced_picture_has_the_place_colour_and_detail_of_averaged_areas(tmp_path, size, layout, matrix, levels):
+    convert = "-vf", f"scale=out_color_matrix={matrix.removesuffix('nc')}:out_range={levels}", "-pix_fmt", layout
+    tags = "-colorspace", matrix, "-color_range", levels
+    path = write_video(tmp_path / "a.mkv", colourful_clip(size), 10, *convert, *tags, "-c:v", "ffv1")
+    reduced, whole = reduced_and_whole(path)
+    assert difference(reduced, whole).mean() < 2.5
+    assert np.abs(reduced.mean((0, 1)) - whole.mean((0, 1))).max() < 0.6
+
+
+@pytest.mark.parametrize(
+    "options", [("-c:v", "mjpeg"), ("-c:v", "rawvideo", "-pix_fmt", "nv12")], ids=["JPEG", "as from hardware"]
+)
+def test_other_layouts_of_the_planes_are_reduced_alike(tmp_path, options):
+    path = write_video(tmp_path / "a.avi", colourful_clip((1280, 720)), 10, *options)
+    assert difference(*reduced_and_whole(path)).mean() < 1.5
+
+
 @pytest.mark.parametrize("degrees", [90, 180, 270])
 def test_every_kind_of_recording_is_turned_clockwise_but_our_own_only_once(tmp_path, degrees):
     clip = make_clip()
