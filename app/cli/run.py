@@ -80,6 +80,8 @@ def _loading() -> Iterator[None]:
     """For importing the libraries, which make many objects and little garbage."""
     # numpy's BLAS and OpenCV's would each start a thread a core, to spin and never be used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # OpenCV's own threads spin for a millisecond after each resize, which is several times the work that they share.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     gc.disable()
     try:
         with ending_at_once():

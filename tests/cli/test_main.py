@@ -22,6 +22,12 @@ def roomtrack(*arguments):
     return CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
+def test_a_run_keeps_opencv_to_one_thread(monkeypatch):
+    monkeypatch.delenv("OPENCV_FOR_THREADS_NUM", raising=False)
+    script = "from roomtrack.cli.run import _loading\nwith _loading(): import cv2\nprint(cv2.getNumThreads())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
+
+
 @pytest.mark.parametrize("arguments", ["--help", "--version", "check --help", "init --help"])
 def test_help_imports_nothing_heavy(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "roomtrack", *arguments.split()]
