@@ -19,7 +19,7 @@ from roomtrack.drivers.network.address import Address
 from roomtrack.drivers.network.failures import explained, refusal
 from roomtrack.drivers.network.jpeg import MAX_PICTURE_BYTES, JpegConnection, poll, split_parts
 from roomtrack.drivers.network.stream import StreamConnection
-from roomtrack.drivers.network.tls import Trust
+from roomtrack.drivers.network.tls import Trust, refuse_unchecked
 from roomtrack.drivers.options import DecoderOptions
 
 # It would log each address whole.
@@ -43,6 +43,7 @@ class NetworkCamera:
     def __init__(self, address: Address, options: NetworkOptions) -> None:
         self._address, self._options = address, options
         self._trust = Trust(options.ca_file)
+        refuse_unchecked(address)
 
     def connect(self) -> Connection:
         with explained(self._address, connected=False), ExitStack() as opened:

@@ -8,8 +8,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import av
+
 from roomtrack.drivers.network.address import Address
 from roomtrack.errors import RoomtrackError
+
+CHECKS_RTSPS = av.library_versions["libavformat"][0] >= 62
+"""Before FFmpeg 8, RTSP ignores the options for TLS, and accepts any certificate."""
+
+
+def refuse_unchecked(address: Address) -> None:
+    if address.scheme == "rtsps" and not CHECKS_RTSPS:
+        raise RoomtrackError(
+            f"cannot use {address}: PyAV {av.__version__} does not check an rtsps:// camera's certificate. Install"
+            " PyAV 16 or later (on Apple silicon, that needs macOS 14), or use the camera's https:// or rtsp:// address"
+        )
 
 
 class Trust:

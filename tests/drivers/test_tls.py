@@ -1,6 +1,7 @@
 """Which certificates are trusted, over RTSP and over HTTP."""
 
 import shutil
+import socket
 import subprocess
 from contextlib import contextmanager
 
@@ -9,11 +10,14 @@ import pytest
 
 from roomtrack import RoomtrackError, Signal
 from roomtrack.drivers.decoding import open_container
+from roomtrack.drivers.network import tls
 from roomtrack.drivers.network.address import parse_address
 from roomtrack.drivers.network.tls import Trust
 from tests.drivers.support.clips import make_clip, open_with
 from tests.drivers.support.contract import wait_for, wait_for_log
 from tests.drivers.support.servers import RtspServer, file_server, make_certificate, mjpeg_server
+
+needs_rtsps = pytest.mark.skipif(not tls.CHECKS_RTSPS, reason="this PyAV cannot check the certificate")
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +36,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["rtsps", "https JPEG", "https file"])
+@pytest.fixture(params=[pytest.param("rtsps", marks=needs_rtsps), "https JPEG", "https file"])
 def camera(request, folder, still_room):
     @contextmanager
     def over_rtsp(pem):
@@ -73,6 +77,7 @@ def test_any_other_certificate_is_refused_by_name(camera, folder, shown, named, 
         assert source.read().signal is Signal.DISCONNECTED
 
 
+@needs_rtsps
 def test_ffmpeg_checks_the_connection_that_carries_the_login(folder, still_room):
     with (
         RtspServer(still_room, pem=folder / "signed.pem") as trusted,
@@ -82,6 +87,28 @@ def test_ffmpeg_checks_the_connection_that_carries_the_login(folder, still_room)
         open_container(trusted.url, options | {"rtsp_transport": "tcp", "probesize": "32"}, None, 30).close()
         with pytest.raises(av.FFmpegError):
             open_container(other.url, options | {"rtsp_transport": "tcp", "probesize": "32"}, None, 30)
+
+
+def test_ffmpeg_checks_the_connection_that_fetches_a_file(folder, still_room):
+    with (
+        file_server(still_room, folder / "signed.pem") as trusted,
+        file_server(still_room, folder / "IP Camera.pem") as other,
+        Trust(folder / "authority.crt").ffmpeg_options(parse_address(trusted), 30) as options,
+    ):
+        open_container(trusted, options, None, 30).close()
+        with pytest.raises(av.FFmpegError):
+            open_container(other, options, None, 30)
+
+
+def test_rtsps_is_refused_without_connecting_where_pyav_cannot_check_it(monkeypatch):
+    monkeypatch.setattr(tls, "CHECKS_RTSPS", False)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with pytest.raises(RoomtrackError, match="Install PyAV 16 or later") as refusal:
+            open_with(f"RTSPS://viewer:secret@127.0.0.1:{server.getsockname()[1]}/room")
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+    assert "secret" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(("name", "cause"), [("gone.crt", "No such file"), ("signed.key", "no PEM certificate")])
