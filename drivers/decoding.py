@@ -1,7 +1,7 @@
 """Decode video through PyAV, for files and for cameras alike."""
 
-from collections.abc import Iterator
-from io import RawIOBase
+from collections.abc import Callable, Iterator
+from io import BytesIO, RawIOBase
 from typing import Any, NamedTuple, TypeAlias, cast
 
 import av
@@ -72,6 +72,19 @@ def open_container(
     hwaccel = hardware_decoder(hardware)
     # Given plain `options`, PyAV 17 crashes on a format whose streams appear only as it is read, such as FLV.
     return av.open(place, "r", container_options=options, metadata_errors="replace", timeout=timeout_s, hwaccel=hwaccel)
+
+
+def open_playlist(url: str, fetch: Callable[[str, dict[str, str]], bytes], hardware: str | None) -> InputContainer:
+    """`fetch` is asked for the playlist and for each of its segments, with FFmpeg's options for that request."""
+    return av.open(
+        url,
+        "r",
+        format="hls",
+        container_options={"http_persistent": "0", "http_multiple": "0"},
+        metadata_errors="replace",
+        io_open=lambda place, _, options: BytesIO(fetch(place, options)),
+        hwaccel=hardware_decoder(hardware),
+    )
 
 
 def is_bare(stream: av.VideoStream) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from roomtrack.drivers.decoding import open_container
+from roomtrack.drivers.decoding import open_container, open_playlist
 from roomtrack.drivers.limits import JPEG, PNG, too_large
 from roomtrack.drivers.live.connection import CameraAbsent, Connection
 from roomtrack.drivers.network.address import Address
@@ -80,6 +80,11 @@ class NetworkCamera:
             return JpegConnection(address, fetches, opened, decoder, start.startswith(PNG))
         if kind.startswith("text/html"):
             raise CameraAbsent(f"{address} sends a web page, not video: find the path of its stream or its snapshot")
+        if start.startswith(PLAYLIST) and address.is_encrypted:
+            # FFmpeg would accept any certificate for the segments, and send the login with them.
+            response.close()
+            container = open_playlist(str(response.url), partial(self._segment, client), decoder.hardware)
+            return StreamConnection(address, opened.enter_context(container), opened, decoder, paced=True)
         if has_length or start.startswith(PLAYLIST):
             # FFmpeg must jump about in a file, and fetch the parts of a playlist.
             opened.close()
@@ -114,6 +119,17 @@ class NetworkCamera:
                 return self._whole(response.iter_bytes())
         except (httpx.RemoteProtocolError, httpx.ReadError):
             return b""
+
+    def _segment(self, client: httpx.Client, url: str, options: dict[str, str]) -> bytes:
+        """Only the camera itself is given the login."""
+        is_own = url.startswith("https:") and httpx.URL(url).host == httpx.URL(self._address.url).host
+        span = (
+            {"Range": f"bytes={options['offset']}-{int(options['end_offset']) - 1}"} if "end_offset" in options else {}
+        )
+        with client.stream("GET", url, headers=span, auth=client.auth if is_own else None) as response:
+            if not response.is_success:
+                raise refusal(self._address, response.status_code)
+            return self._whole(response.iter_bytes())
 
     def _whole(self, chunks: Iterator[bytes]) -> bytes:
         picture = bytearray()

@@ -13,7 +13,7 @@ from roomtrack.drivers.decoding import open_container
 from roomtrack.drivers.network import tls
 from roomtrack.drivers.network.address import parse_address
 from roomtrack.drivers.network.tls import Trust
-from tests.drivers.support.clips import make_clip, open_with
+from tests.drivers.support.clips import make_clip, open_with, write_video
 from tests.drivers.support.contract import wait_for, wait_for_log
 from tests.drivers.support.servers import RtspServer, file_server, make_certificate, mjpeg_server
 
@@ -98,6 +98,21 @@ def test_ffmpeg_checks_the_connection_that_fetches_a_file(folder, still_room):
         open_container(trusted, options, None, 30).close()
         with pytest.raises(av.FFmpegError):
             open_container(other, options, None, 30)
+
+
+@pytest.mark.parametrize("shown", ["signed", "IP Camera"])
+def test_a_playlists_segments_are_checked_too(folder, tmp_path, shown, caplog):
+    playlist = write_video(tmp_path / "live.m3u8", make_clip(200), 25, "-g", "25", "-hls_list_size", "0")
+    with file_server(playlist, folder / f"{shown}.pem") as segments:
+        playlist.write_text(playlist.read_text().replace("\nlive", "\n" + segments.removesuffix(".m3u8")))
+        with (
+            file_server(playlist, folder / "signed.pem") as url,
+            open_with(url, ca_file=str(folder / "authority.crt")) as source,
+        ):
+            if shown == "signed":
+                assert wait_for(source, Signal.OK, 60)
+            else:
+                wait_for_log(source, caplog, "has a certificate that is not trusted")
 
 
 def test_rtsps_is_refused_without_connecting_where_pyav_cannot_check_it(monkeypatch):
