@@ -89,7 +89,7 @@ class Collage:
 
     def room(self) -> Example:
         """People are seen from above only where the picture shows no upright room, or a cat would pass for one."""
-        dice, from_above = self._dice, self._dice.chance(0.11)
+        dice, from_above = self._dice, self._dice.chance(0.08)
         room = dice.choice(self._rooms)
         if from_above:
             room = np.ascontiguousarray(np.rot90(room[len(room) // 3 :], dice.randrange(1, 4)))
@@ -181,12 +181,12 @@ class Collage:
         dice = self._dice
         if layout.from_above:
             rendered = dice.chance(0.5)
-            person = dice.choice(self._heads if rendered else dice.choice([self._upright] * 3 + [self._posed]))
+            person = dice.choice(self._heads if rendered else self._upright)
             turn = layout.roll_deg + dice.gauss(0, 20) if dice.chance(0.6) else dice.uniform(0, 360)
             squash = 1 if rendered else dice.uniform(0.55, 1)
             return self._warp(person, height * dice.uniform(0.8, 1), 1 / squash, turn, layout.stretch)
         pose = dice.weighted({"upright": 50, "posed": 20, "bent": 9, "figure": 6, "cut off": 5, "lying": 10})
-        pose = "upright" if height < 50 and dice.chance(0.93) else pose
+        pose = "upright" if height < 60 and dice.chance(0.93) else pose
         turn = layout.roll_deg + dice.gauss(0, 4)
         if pose == "upright":
             return self._warp(dice.choice(self._upright), height, dice.uniform(0.9, 1.35), turn, layout.stretch)
@@ -200,7 +200,7 @@ class Collage:
     def _thing(self, layout: Layout, height: float) -> np.ndarray:
         dice = self._dice
         things, sizes = dice.choices(
-            [(self._pets, (0.18, 0.55)), (self._things, (0.15, 0.8)), (self._shapes, (0.07, 0.7))], [42, 30, 28]
+            [(self._pets, (0.18, 0.55)), (self._things, (0.15, 0.8)), (self._shapes, (0.07, 0.7))], [48, 24, 28]
         )[0]
         girth = dice.scale(0.6, 3) if things is self._shapes else dice.scale(0.85, 1.4)
         turn = dice.uniform(0, 360) if layout.from_above else dice.gauss(0, 6)
@@ -266,6 +266,11 @@ class Collage:
             sprite.paste(example.frame)
             if parts := sprite.parts():
                 drawn += [sprite] * sprite.is_person
+                if not sprite.is_person:
+                    rows, columns = parts[0]
+                    example.decoys = np.vstack(
+                        [example.decoys, [columns.start, rows.start, columns.stop, rows.stop, 1]]
+                    )
                 owners[parts[0]][parts[1][..., 3] > 110] = len(drawn) * sprite.is_person
         return drawn
 

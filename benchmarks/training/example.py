@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -19,6 +19,8 @@ class Example:
     """Left, top, right, bottom, and 0 for someone who need not be found."""
     people: np.ndarray | None = None
     """255 where a person is seen, if that is known."""
+    decoys: np.ndarray = field(default_factory=NOBODY.copy)
+    """Boxes of the pets and things that were pasted in."""
 
 
 class Dice(random.Random):

@@ -1,5 +1,7 @@
 """What light and a camera do to an example. It is cheap, so one example is shown several times, never alike."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -47,7 +49,7 @@ class Exposure:
             frame = cv2.imdecode(cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, dice.randint(50, 92)])[1], 1)
         # As in a run's first frame.
         background = frame if example.people is None and dice.chance(0.08) else background
-        return Example(frame, background, example.boxes, example.people)
+        return replace(example, frame=frame, background=background)
 
     def _colours(self) -> tuple[bool, np.ndarray]:
         dice = self._dice

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.training.example import HEIGHT, SIZE, WIDTH, Dice, Example, cut_boxes
 from roomtrack.config.sections.segmentation import ColourSettings
 from roomtrack.detection.crops import BODY_PX, MOST_ZOOM, Crop
-from roomtrack.kernels.pixels import encoding
+from roomtrack.kernels.pixels import encoding, resampling
 from roomtrack.kernels.support.compiler import prepare
 from roomtrack.segmentation.colour_space import WorkingSpace
 
@@ -22,6 +22,7 @@ UNSCALED = 0.22
 class Shown(NamedTuple):
     patches: np.ndarray
     boxes: np.ndarray
+    decoys: np.ndarray
     people: np.ndarray
     """The share of each square that shows people, or -1 if that is not known."""
     scale: np.ndarray
@@ -34,7 +35,7 @@ class Shown(NamedTuple):
 
 class Framing:
     def __init__(self, dice: Dice) -> None:
-        prepare(encoding)
+        prepare(encoding, resampling)
         self._dice, self._space = dice, WorkingSpace(ColourSettings())
 
     def show(self, example: Example, size: tuple[int, int], suspect: np.ndarray | None = None) -> Shown:
@@ -47,16 +48,19 @@ class Framing:
         left, right = (crop.right, crop.left) if mirrored else (crop.left, crop.right)
         scale = np.divide(size, (right - left, crop.bottom - crop.top))
         shift = -scale * (left, crop.top)
-        boxes = cut_boxes(example.boxes[:, [2, 1, 0, 3, 4]] if mirrored else example.boxes, scale, shift, size)
+        order = [2, 1, 0, 3, 4] if mirrored else slice(None)
+        boxes, decoys = (cut_boxes(each[:, order], scale, shift, size) for each in (example.boxes, example.decoys))
         people = np.full(squares[::-1], -1, np.float32)
         if example.people is not None:
             part = crop.cut(example.people[None], mirrored=mirrored)[0]
             people[:] = cv2.resize(part, squares, interpolation=cv2.INTER_AREA) / 255
-        return Shown(patches, boxes, people, scale, shift)
+        return Shown(patches, boxes, decoys, people, scale, shift)
 
     def _choose(self, example: Example, size: np.ndarray, corners: np.ndarray | None) -> Crop:
         dice, people = self._dice, example.boxes[example.boxes[:, 4] > 0, :4]
-        if corners is None and len(people) and dice.chance(0.85):
+        if corners is None and len(example.decoys) and dice.chance(0.3 if len(people) else 0.75):
+            corners = dice.choice(example.decoys)[:4]
+        if corners is None and len(people) and dice.chance(0.93):
             corners = dice.choice(people)
         if corners is None:
             centre, sides, zoom = self._changed_place(example), np.full(2, 25), dice.scale(0.9, MOST_ZOOM)

@@ -45,8 +45,11 @@ class Lessons:
         for place in self._dice.sample(range(POOL), size):
             lesson = self._pool[place]
             self._shown[place] = self._framing.show(self._exposure.expose(lesson.example), crop_size, lesson.suspect)
-        patches, boxes, seen, *_ = zip(*self._shown.values(), strict=True)
-        return np.stack(patches), np.stack([make_targets(each, seen[0].shape) for each in boxes]), np.stack(seen)
+        batch = [
+            (shown.patches, make_targets(shown.boxes, shown.decoys, shown.people.shape), shown.people)
+            for shown in self._shown.values()
+        ]
+        return tuple(map(np.stack, zip(*batch, strict=True)))
 
     def mark(self, losses: np.ndarray, suspects: np.ndarray) -> None:
         """Replace what the last batch showed to be easy or hopeless, for its number of people."""

@@ -10,6 +10,8 @@ from roomtrack.kernels.pixels.encoding import CHANNELS, PATCH_PX
 
 INPUT_UNIT = 32
 SIDES, SIDE_ERRORS = slice(DISTANCES, DISTANCES + 4), slice(LOG_ERRORS, LOG_ERRORS + 4)
+DECOY_WEIGHT = 3
+"""A pet that keeps the lights on is worse than a heap of a person who is missed for a moment."""
 CENTRE_SHARE, LEAST_CENTRE_PX = 0.14, 2.0
 CENTRES = np.arange(64, dtype=np.float32) * PATCH_PX + PATCH_PX / 2
 """Of the squares, along either side."""
@@ -58,10 +60,12 @@ class Network(nn.Module):
             return self.head(features.float()).permute(0, 2, 3, 1)
 
 
-def make_targets(boxes: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """For each square: the heat, whether it counts, the weight of the box, and the box of the nearest centre."""
+def make_targets(boxes: np.ndarray, decoys: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """For each square: the heat, how much it counts, the weight of the box, and the box of the nearest centre."""
     targets = np.zeros((*shape, 7), np.float32)
     targets[..., 1] = 1
+    for left, top, right, bottom in (decoys[:, :4] / PATCH_PX).round().astype(int).tolist():
+        targets[top:bottom, left:right, 1] = DECOY_WEIGHT
     nearest = np.zeros(shape, np.float32)
     for left, top, right, bottom, needed in boxes.tolist():
         rows = slice(int(top / PATCH_PX), min(int((bottom - 0.01) / PATCH_PX) + 1, shape[0]))
@@ -92,7 +96,7 @@ def by_square(outputs: torch.Tensor) -> torch.Tensor:
 
 def find_suspects(outputs: torch.Tensor, targets: torch.Tensor) -> np.ndarray:
     """(n, 5): the corners and the score of each example's surest detection where there is nobody."""
-    scores, places = (outputs[..., HEAT].sigmoid() * (targets[..., 2] == 0) * targets[..., 1]).flatten(1).max(1)
+    scores, places = (outputs[..., HEAT].sigmoid() * (targets[..., 2] == 0) * (targets[..., 1] > 0)).flatten(1).max(1)
     row, column = torch.unravel_index(places, targets.shape[1:3])
     centres = (torch.stack([column, row], 1) + 0.5) * PATCH_PX
     distances = _distances(outputs[torch.arange(len(outputs)), row, column])
