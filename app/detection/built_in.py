@@ -8,7 +8,7 @@ import numpy as np
 from roomtrack.detection.crops import Crop
 from roomtrack.detection.detections import LEAST_SCORE, MOST_DETECTIONS, Detections
 from roomtrack.detection.session import open_session
-from roomtrack.kernels.pixels import decoding, encoding
+from roomtrack.kernels.pixels import decoding, encoding, resampling
 from roomtrack.kernels.support.arrays import Bytes3
 from roomtrack.kernels.support.compiler import prepare
 from roomtrack.kernels.support.rectangles import share_inside
@@ -21,7 +21,7 @@ IN_CROP = 0.9
 
 class BuiltIn:
     def __init__(self) -> None:
-        prepare(decoding, encoding)
+        prepare(decoding, encoding, resampling)
         self._session, self._mirrored = open_session(WEIGHTS), True
 
     def detect(self, planes: Bytes3, background: Bytes3, crops: Sequence[Crop], whole: Crop | None) -> Detections:

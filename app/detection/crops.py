@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from roomtrack.drivers.frame import Size
+from roomtrack.kernels.pixels import resampling
 from roomtrack.kernels.pixels.encoding import PATCH_PX
 from roomtrack.kernels.support.arrays import Bytes3
 from roomtrack.kernels.support.rectangles import Edges, area_of, shared_area
@@ -40,10 +41,14 @@ class Crop(NamedTuple):
         return self.left, self.top, self.right, self.bottom
 
     def cut(self, planes: Bytes3, *, mirrored: bool = False) -> Bytes3:
-        shown = np.empty((len(planes), self.size[1], self.size[0]), np.uint8)
-        method = cv2.INTER_AREA if self.bottom - self.top > 2 * self.size[1] else cv2.INTER_LINEAR
-        for part, plane in zip(planes[:, self.top : self.bottom, self.left : self.right], shown, strict=True):
-            cv2.resize(cv2.flip(part, 1) if mirrored else part, self.size, plane, interpolation=method)
+        """Whoever calls it must `prepare(resampling)`."""
+        left, top, right, bottom, (width, height) = self
+        shown = np.empty((len(planes), height, width), np.uint8)
+        if bottom - top > 2 * height:  # Interpolating would pass over some pixels.
+            parts = planes[:, top:bottom, left:right]
+            planes = np.array([cv2.resize(part, self.size, interpolation=cv2.INTER_AREA) for part in parts], np.uint8)
+            left, top, right, bottom = 0, 0, width, height
+        resampling.resample(planes, left, top, right, bottom, mirrored, shown)
         return shown
 
 

@@ -16,8 +16,8 @@ from roomtrack.tracking.appearance import Sample
 from roomtrack.tracking.scene import TrackedScene
 from roomtrack.tracking.track import FULL, Track
 
-LIVELY = 0.5
-"""A detection with this much fill or stir is not furniture."""
+LIFELESS, LIVELY = 0.15, 0.5
+"""A detection with less fill and stir than the first is of the background. With the second, it is not furniture."""
 USUAL_UNLIKENESS = 0.3
 """Looks nearer than this speak for a match, and those farther against it."""
 STRANGER = 0.65
@@ -90,8 +90,8 @@ def _match(
     costs, unlikeness = np.zeros((len(tracks), count + len(tracks))), {}
     costs[:, :count] = 1
     for row, column in zip(*(each.tolist() for each in np.nonzero(misfits < tuned.worst_misfit)), strict=True):
-        track, (sample, score, *_) = tracks[row], sightings[column]
-        if score < LEAST_SCORE:
+        track, (sample, score, fill, stir, _) = tracks[row], sightings[column]
+        if score < LEAST_SCORE or (track.stands_out and max(fill, stir) < LIFELESS):
             continue
         unlikeness[row, column] = distance = track.identity.appearance.distance(sample)
         trust = sample.clarity * min(track.identity.studied_s, 1)

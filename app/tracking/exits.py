@@ -30,8 +30,11 @@ class Exits:
     def at_side(self, edges: Edges) -> bool:
         return edges[0] < BORDER_PX or edges[2] > self._width - BORDER_PX
 
+    def at_top_or_bottom(self, edges: Edges) -> bool:
+        return edges[1] < BORDER_PX or edges[3] > self._height - BORDER_PX
+
     def at_border(self, edges: Edges) -> bool:
-        return self.at_side(edges) or edges[1] < BORDER_PX or edges[3] > self._height - BORDER_PX
+        return self.at_side(edges) or self.at_top_or_bottom(edges)
 
     def is_exit(self, edges: Edges) -> bool:
         left, top, right, bottom = (max(int(edge), 0) for edge in edges)

@@ -13,7 +13,7 @@ from roomtrack.kernels.people.fragments import MIXED
 from roomtrack.kernels.pixels.background import CANDIDATE, DETECTED, PERSON, RESTING
 from roomtrack.kernels.support.rectangles import area_of, share_inside
 from roomtrack.kernels.support.smoothing import share_of
-from roomtrack.tracking.association import Sighting
+from roomtrack.tracking.association import LIFELESS, Sighting
 from roomtrack.tracking.identities import DOUBT, Identities
 from roomtrack.tracking.scene import TrackedScene
 from roomtrack.tracking.sizes import height_on_floor_m
@@ -33,11 +33,12 @@ STATUE_S, STATUE_BAR = 120.0, 0.15
 USUAL_LEEWAY = 0.6 * (1 - 0.6)
 """Credits are full at the default threshold. They shrink toward 0 and 1, so that those mean everything and nothing."""
 JUST_NOW_S = 1.0
-LIFELESS = 0.15
 WALKING_SPEED = 0.4
 """In body sizes a second."""
 DUCKED, SMALL = 0.75, 0.7
 """Shares of someone's walking height, and of the height of other people there."""
+USUAL_HEIGHT = 0.8
+"""Of someone who stands in a small room, as a share of the picture's height."""
 MOST_SHELTER = 0.95
 HEAD_S = 1.5
 CANDIDATE_WEIGHT = 0.25
@@ -65,6 +66,11 @@ class LifeCycle:
         for track in tracks + scene.tracks[known:]:
             if track.state is not State.GONE:
                 self._decide(track)
+
+    def note_new_background(self) -> None:
+        """It may have taken in whoever was at rest."""
+        for track in self._scene.tracks:
+            track.stands_out &= track.stirring > HALF
 
     def end(self, track: Track, *, left: bool = False) -> None:
         if track.id:
@@ -117,6 +123,8 @@ class LifeCycle:
         track.head_y = min(top, track.head_y + share_of(since_s, HEAD_S) * (top - track.head_y))
         if track.score is not None:
             track.detected_at = scene.now
+            if track.score > scene.faint_score:
+                track.stands_out = track.fill > HALF and self.travelled(track) == 1
         if track.stir > HALF:
             track.travel = max(track.travel, math.dist(track.origin, (track.x, track.y)) / track.greatest_size)
             if abs(track.velocity_x) > WALKING_SPEED * track.size:
@@ -141,9 +149,7 @@ class LifeCycle:
     def _bar(self, track: Track, fill: float) -> float:
         tuned, sureness = self._scene.parameters, self._sureness(track)
         life = max(fill, track.stirring)
-        credit = (
-            tuned.travel_credit * self.travelled(track) * life * self._uprightness(track) + tuned.life_credit * life
-        )
+        credit = life * (tuned.life_credit + tuned.travel_credit * self.travelled(track) * self._uprightness(track))
         threshold = self._scene.config.detector.threshold
         bar = threshold - credit * threshold * (1 - threshold) / USUAL_LEEWAY
         if track.id:
@@ -173,7 +179,7 @@ class LifeCycle:
         foreground or, if they walked in and the background has since taken them, by a weak detection."""
         if not track.sample or self._sureness(track) < 1:
             return 0.0
-        held = track.fill * (1 - track.stir)
+        held = track.fill * (1 - track.stir * max(track.cover, self._scene.parameters.stir_doubt))
         if track.score and track.travel > PROVEN_TRAVEL and self._unstirred_s(track) <= STATUE_S:
             held = max(held, (track.score > self._scene.faint_score) * (track.stirring < LIFELESS))
         return held * min(max(3 - 4 * track.unlikeness, 0), 1)
@@ -246,12 +252,18 @@ class LifeCycle:
         return min(max(track.height / (track.width * self._scene.stretch) - 1, 0.0), 1.0)
 
     def _smallness(self, track: Track) -> float:
-        scene = self._scene
-        expected = scene.sizes.height(track.edges[3])
-        if not expected or scene.exits.at_border(track.edges):
+        """Until people's size there is known, anyone upright may just be far off. But half of a pet is upright too."""
+        scene, exits, edges = self._scene, self._scene.exits, track.edges
+        if exits.at_top_or_bottom(edges):
             return 0.0
+        expected, weight = scene.sizes.height(edges[3]), 1.0
+        if not expected:
+            expected, weight = (
+                USUAL_HEIGHT * scene.height,
+                1.0 if exits.at_side(edges) else 1 - self._uprightness(track),
+            )
         length = max(track.height, track.width * scene.stretch)
-        return min(max(2 * (1 - length / (SMALL * expected)), 0.0), 1.0)
+        return weight * min(max(2 * (1 - length / (SMALL * expected)), 0.0), 1.0)
 
     def _is_too_short(self, track: Track) -> bool:
         scene = self._scene

@@ -50,5 +50,5 @@ class MaskMeasurer:
 
     def correct(self, scene: TrackedScene) -> None:
         tuned = scene.parameters
-        noises = tuned.outline_noise, tuned.crowded_noise
+        noises = tuned.outline_noise, tuned.crowded_noise, tuned.misfit_noise
         motion.follow_outlines(scene.bodies, scene.slots, scene.elapsed_s, *noises, tuned.bias_doubt, tuned.surprise)

@@ -21,10 +21,12 @@ class Parameters:
     """How far outside its box a track may take pixels that move."""
 
     # Measurement.
-    detection_noise: float = tuned(1.0, 0.3, 3)
+    detection_noise: float = tuned(0.8, 0.3, 3)
     outline_noise: float = tuned(0.04, 0.01, 0.2)
     crowded_noise: float = tuned(0.5, 0.05, 2)
     """Added to the outline's noise in a box that is wholly within another."""
+    misfit_noise: float = tuned(2.5, 0.3, 8)
+    """And where it has had nothing in common with the detector's box."""
     placing_noise: float = tuned(0.07, 0.02, 0.5)
     bias_share: float = tuned(0.6, 0.2, 1)
     bias_doubt: float = tuned(1.4, 0.1, 4)
@@ -51,6 +53,8 @@ class Parameters:
     small_penalty: float = tuned(0.2, 0.02, 0.5)
     shelter: float = tuned(0.4, 0.1, 0.95)
     """The share of a loss that is excused in someone wholly behind another."""
+    stir_doubt: float = tuned(0.2, 0.05, 1)
+    """The share of a loss that counts against someone sure, while foreground that looks like them stirs."""
     walk_off: float = tuned(3.0, 1.5, 10)
     """How many times as fast the belief falls in someone who has walked out of sight."""
     furniture_s: float = tuned(6.0, 1, 40)

@@ -64,6 +64,8 @@ class Track(Body):
     came_by_exit = False
     born_at = looked_at = detected_at = seen_at = 0.0
     """It is seen if it is detected, or shows in the mask."""
+    stands_out = False
+    """It came here, and was foreground when it was last detected. So it is not part of the background."""
     travel = 0.0
     """The farthest that it has been from its origin while it stirred, in body sizes."""
     stirring = 0.0

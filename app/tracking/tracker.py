@@ -54,6 +54,8 @@ class PeopleTracker:
         if not scene.tracks and detections is None and not from_blobs:
             return
         scene.palette.follow(foreground.brightness, foreground.tint)
+        if foreground.relearnt:
+            self.life_cycle.note_new_background()
         unclaimed = self._measure()
         if from_blobs:
             claims = [

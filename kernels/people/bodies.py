@@ -56,6 +56,8 @@ class Body(Record):
     velocity_y: float
     reach: float
     """How far outside its box it may take pixels that move."""
+    misfit: float
+    """From 0 if the mask's outline has lately been the detector's box, to 1."""
     stale_ticks: int
     """A pixel that has been still for longer is not this body's."""
 

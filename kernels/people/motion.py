@@ -10,6 +10,7 @@ from roomtrack.kernels.pixels.decoding import ERRORS, edges_in
 from roomtrack.kernels.pixels.stillness import TICK_S
 from roomtrack.kernels.support.arrays import Doubles2, Ints1
 from roomtrack.kernels.support.compiler import helper, kernel
+from roomtrack.kernels.support.rectangles import intersection_over_union
 
 BORDER_PX, CUT_PX = 1.0, 1.5
 LEAST_LENGTH_PX = 1.0
@@ -134,12 +135,20 @@ def _side_cover(bodies: Bodies, slots: Ints1, slot: int, side: int) -> float:
 
 @kernel
 def follow_outlines(
-    bodies: Bodies, slots: Ints1, elapsed_s: float, noise: float, crowded_noise: float, doubt: float, surprise: float
+    bodies: Bodies,
+    slots: Ints1,
+    elapsed_s: float,
+    noise: float,
+    crowded_noise: float,
+    misfit_noise: float,
+    doubt: float,
+    surprise: float,
 ) -> None:
     """Correct each box by the outline of what shows of it.
 
     A side counts for less the more others hide it, the more it has differed from the detector's (`doubt`), and the
-    more it has jumped.
+    more it has jumped. All four count for less if the mask shows only part of someone, as it does of a person who
+    is in the background.
     """
     for slot in slots:
         body, piece = bodies[slot], bodies[slot].shown
@@ -147,7 +156,7 @@ def follow_outlines(
             outline = piece.left, piece.top, piece.right, piece.bottom
             for side in range(4):
                 cover = (body.cover + _side_cover(bodies, slots, slot, side)) / 2 if body.crowded else body.cover
-                spread = 0.3 + (noise + crowded_noise * cover) * size_of(body)
+                spread = 0.3 + (noise + crowded_noise * cover + misfit_noise * body.misfit**2) * size_of(body)
                 variance = spread * spread * max(FRAME_S / elapsed_s, 1.0)
                 axis = body.down if side % 2 else body.across
                 _follow_side(axis, side > 1, float(outline[side]), variance, doubt, surprise)
@@ -159,6 +168,7 @@ def follow_detection(bodies: Bodies, slot: int, detections: Doubles2, row: int, 
     """Correct one box by its detection, whose errors are multiplied by `noise`, and move its biases by `share`."""
     body, piece, found = bodies[slot], bodies[slot].shown, edges_in(detections, row)
     outline = piece.left, piece.top, piece.right, piece.bottom
+    body.misfit += share * (1 - (intersection_over_union(outline, found) if piece.area else 0.0) - body.misfit)
     for side in range(2):
         axis = body.down if side else body.across
         _observe(axis, 1.0, 0.0, found[side] - axis.low, (noise * detections[row, ERRORS + side]) ** 2)
@@ -173,6 +183,7 @@ def follow_detection(bodies: Bodies, slot: int, detections: Doubles2, row: int, 
 def start(bodies: Bodies, slot: int, left: float, top: float, right: float, bottom: float, error: float) -> None:
     """Put a box here, within `error` pixels, at an unknown speed."""
     body, speed = bodies[slot], FIRST_SPEED * math.sqrt((right - left) * (bottom - top))
+    body.misfit = 1.0
     for axis, low, high, likely in ((body.across, left, right, speed), (body.down, top, bottom, RISING * speed)):
         axis.low, axis.high, axis.low_low, axis.high_high = low, high, error * error, error * error
         axis.velocity = axis.low_high = axis.low_velocity = axis.high_velocity = axis.low_bias = axis.high_bias = 0.0

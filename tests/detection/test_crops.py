@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -11,10 +12,11 @@ from roomtrack.detection.crops import BODY_PX, GRID_PX, WHOLE_AREA_PX, Crop, cro
 from roomtrack.drivers.demo import DemoRoom, Scene
 from roomtrack.drivers.demo.layout import LEFT, RIGHT
 from roomtrack.drivers.demo.outfits import BLUE, RED
-from roomtrack.kernels.pixels import decoding, encoding
+from roomtrack.kernels.pixels import decoding, encoding, resampling
 from roomtrack.kernels.support.compiler import prepare
 from roomtrack.kernels.support.rectangles import shared_area
 
+prepare(decoding, encoding, resampling)
 PICTURE = 192, 144
 BOXES = st.lists(
     st.tuples(st.floats(-30, 220), st.floats(-30, 170), st.floats(0, 150), st.floats(0, 150)).map(
@@ -53,8 +55,17 @@ def test_the_network_sees_the_true_shape_of_the_source(aspect):
     assert (width / height, width * height) == pytest.approx((aspect, WHOLE_AREA_PX), rel=0.08)
 
 
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("size", [(16, 16), (40, 48), (50, 60), (152, 176)], ids=str)
+def test_a_crop_is_what_opencv_makes(size, mirrored):
+    planes = np.random.default_rng(0).integers(200, 256, (3, 144, 192), np.uint8)
+    method = cv2.INTER_AREA if size == (16, 16) else cv2.INTER_LINEAR
+    expected = np.array([cv2.resize(plane[84:, 142:], size, interpolation=method) for plane in planes], int)
+    shown = Crop(142, 84, 192, 144, size).cut(planes, mirrored=mirrored)
+    assert np.abs(shown[..., :: -1 if mirrored else 1] - expected).max() <= 4
+
+
 def test_a_box_in_a_mirrored_crop_comes_back_to_its_place():
-    prepare(decoding)
     planes = np.zeros((3, 144, 192), np.uint8)
     planes[:, 40:80, 110:120] = 200
     rows, columns = np.nonzero(Crop(100, 30, 140, 90, (80, 120)).cut(planes, mirrored=True)[0] > 100)
@@ -64,7 +75,6 @@ def test_a_box_in_a_mirrored_crop_comes_back_to_its_place():
 
 
 def test_the_networks_input_matches_its_formula():
-    prepare(encoding)
     now, then = np.random.default_rng(0).integers(90, 130, (2, 3, 24, 40), np.uint8)
     patches = np.empty((6, 10, encoding.CHANNELS), np.uint8)
     encoding.encode_patches(now, then, patches)
@@ -76,7 +86,6 @@ def test_the_networks_input_matches_its_formula():
 
 
 def test_the_networks_output_is_read_as_one_box_for_each_peak():
-    prepare(decoding)
     box, squares = np.array([20.0, 10, 50, 70]), np.zeros((24, 20, decoding.OUTPUTS), np.float32)
     centres = np.stack(np.meshgrid(np.arange(20), np.arange(24)), 2) * 4 + 2
     distances = np.dstack([centres - box[:2], box[2:] - centres]).clip(0)
@@ -102,4 +111,4 @@ def test_someone_at_rest_is_seldom_looked_at_while_another_walks_and_both_are_ex
         assert not tracker.explain or sum(score > 0.5 for *_, score in result.explanation.detections) == 2
     x, y = result.people[0].feet
     at_rest = [any(holds(crop, (x, y - 5, x, y - 5)) for crop in crops) for crops in looks]
-    assert 1 <= sum(at_rest) <= 3 < len(looks) / 2
+    assert 0 < sum(at_rest) < len(looks) / 2

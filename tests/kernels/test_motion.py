@@ -41,14 +41,14 @@ def test_a_side_at_the_border_stays_there():
     assert body.edges == pytest.approx((0, 30, 15, 90))
 
 
-@pytest.mark.parametrize(("bias", "right"), [(0, 90), (20, 70)])
-def test_an_outline_is_followed_unless_the_detector_has_shown_it_to_be_off(bias, right):
+@pytest.mark.parametrize(("bias", "misfit", "right"), [(0, 0, 90), (20, 0, 70), (0, 1, 70)])
+def test_an_outline_is_followed_unless_the_detector_has_shown_it_to_be_off(bias, misfit, right):
     table, body = one_body(50.0, 30.0, 70.0, 90.0)
-    piece, body.across.high_bias = body.shown, bias
+    piece, body.across.high_bias, body.misfit = body.shown, bias, misfit
     piece.area, piece.left, piece.top, piece.right, piece.bottom = 900, 50, 30, 90, 90
     for _ in range(40):
         motion.predict(table, SLOTS, 192, 144, 0.04, 1.0, 0.3, 1.0, 0.1)
-        motion.follow_outlines(table, SLOTS, 0.04, 0.03, 0.5, 1.0, 1.0)
+        motion.follow_outlines(table, SLOTS, 0.04, 0.03, 0.5, 10.0, 1.0, 1.0)
     assert body.edges[2] == pytest.approx(right, abs=1)
 
 

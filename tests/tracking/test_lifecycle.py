@@ -88,6 +88,21 @@ def test_someone_who_walked_in_and_rests_is_held_by_the_mask_when_the_detector_l
     assert {person.id for result in results for person in result.people} == counts(results) == {1}
 
 
+def test_someone_who_falls_and_writhes_is_held_by_the_mask_when_the_detector_loses_them():
+    script = Script()
+    script.walk(20, 90)
+    results = script.play(
+        6, lambda share: [], lambda share: [(standing(80 + 8 * np.sin(40 * share), top=70, width=56, height=30), RED)]
+    )
+    assert {person.id for result in results for person in result.people} == counts(results) == {1}
+
+
+def test_the_track_of_someone_who_has_gone_does_not_settle_on_furniture_with_a_middling_score():
+    script = Script()
+    script.walk(20, 90)
+    assert counts(script.play(30, lambda share: [standing(94, 0.45)])[10 * RATE_HZ :]) == {0}
+
+
 def test_a_false_track_does_not_keep_itself_alive_by_freezing_the_background():
     script, score = Script(), Config().detector.threshold + 0.05
     for step in range(30):
