@@ -24,6 +24,7 @@ BODY_PX = 72
 MOST_ZOOM = 3.0
 MARGIN, MARGIN_PX = 0.13, 3
 """Around each box: a share of the body size, and a little more."""
+CONTEXT, MOST_CONTEXT_PX = 0.7, 14
 BUDGET, BUDGET_EACH, MOST_BUDGET = 0.35, 0.15, 1.0
 """Shares of WHOLE_AREA_PX, for all the crops of one look: to begin with, for each box, and at most."""
 
@@ -85,6 +86,13 @@ def crop_around(due: Sequence[Edges], others: Sequence[Edges], picture: Size, st
     wanted_px = sum(area_of(group.edges) * group.zoom**2 for group in groups)
     thrift = math.sqrt(budget_px / max(wanted_px, budget_px))
     return [_crop(group.edges, group.zoom * thrift, stretch) for group in groups]
+
+
+def with_context(edges: Edges) -> Edges:
+    """Something new in the mask may be only a foot or a hand."""
+    left, top, right, bottom = edges
+    spare = min(CONTEXT * max(right - left, bottom - top), MOST_CONTEXT_PX)
+    return left - spare, top - spare, right + spare, bottom + spare
 
 
 def _surround(edges: Edges, picture: Size, stretch: float, *, is_due: bool) -> _Group:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from roomtrack.config import Config
 from roomtrack.config.sections.tracking import NO_MODEL
 from roomtrack.detection.built_in import BuiltIn
-from roomtrack.detection.crops import crop_around, crop_whole
+from roomtrack.detection.crops import crop_around, crop_whole, with_context
 from roomtrack.detection.detections import Detections, from_boxes, stretch_of
 from roomtrack.detection.yolo import Yolo
 from roomtrack.drivers.frame import Detection, Image, Size
@@ -90,7 +90,7 @@ class Schedule:
         if not self._detector:
             return BLOB_LOOK
         stretch = stretch_of(source, self._size)
-        crops = crop_around([*request.due, *newcomers], request.others, self._size, stretch)
+        crops = crop_around([*request.due, *map(with_context, newcomers)], request.others, self._size, stretch)
         whole = crop_whole(self._size, stretch) if survey else None
         detections = self._detector.detect(*segmenter.colour_planes(foreground), crops, whole)
         return Look(detections, areas=None if survey else [crop.edges for crop in crops])

@@ -252,18 +252,13 @@ class LifeCycle:
         return min(max(track.height / (track.width * self._scene.stretch) - 1, 0.0), 1.0)
 
     def _smallness(self, track: Track) -> float:
-        """Until people's size there is known, anyone upright may just be far off. But half of a pet is upright too."""
-        scene, exits, edges = self._scene, self._scene.exits, track.edges
-        if exits.at_top_or_bottom(edges):
+        """Until people's size there is known, anyone may just be far off. But half of a pet looks like them too."""
+        scene, edges = self._scene, track.edges
+        expected = scene.sizes.height(edges[3]) or scene.exits.at_side(edges) * USUAL_HEIGHT * scene.height
+        if not expected or scene.exits.at_top_or_bottom(edges):
             return 0.0
-        expected, weight = scene.sizes.height(edges[3]), 1.0
-        if not expected:
-            expected, weight = (
-                USUAL_HEIGHT * scene.height,
-                1.0 if exits.at_side(edges) else 1 - self._uprightness(track),
-            )
         length = max(track.height, track.width * scene.stretch)
-        return weight * min(max(2 * (1 - length / (SMALL * expected)), 0.0), 1.0)
+        return min(max(2 * (1 - length / (SMALL * expected)), 0.0), 1.0)
 
     def _is_too_short(self, track: Track) -> bool:
         scene = self._scene

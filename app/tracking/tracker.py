@@ -91,12 +91,14 @@ class PeopleTracker:
 
     def request(self) -> Request:
         """For the frame that is about to be segmented."""
-        scene, due, others = self.scene, list[Edges](), list[Edges]()
-        ahead_s = FEEDBACK_LAG * scene.elapsed_s
-        for track in scene.tracks:
-            (left, top, right, bottom), step = track.edges, track.velocity_x * ahead_s
-            is_due = scene.now + ahead_s - track.looked_at >= self._wait_s(track)
-            (due if is_due else others).append((left + min(step, 0), top, right + max(step, 0), bottom))
+        scene = self.scene
+        due: list[Edges] = []
+        others: list[Edges] = []
+        if scene.tracks:
+            ahead_s, boxes = FEEDBACK_LAG * scene.elapsed_s, np.empty((len(scene.tracks), 4))
+            listing.list_searches(scene.bodies, scene.slots, ahead_s, boxes)
+            for track, box in zip(scene.tracks, boxes.tolist(), strict=True):
+                (due if scene.now + ahead_s - track.looked_at >= self._wait_s(track) else others).append(box)
         return Request(due, others)
 
     def _wait_s(self, track: Track) -> float:

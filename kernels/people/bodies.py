@@ -70,6 +70,8 @@ class Body(Record):
 
     # Measurements of this frame.
     shown: Piece
+    blob: Piece
+    """What is `shown`, with the parts of its blob that nobody has."""
     stir: float
     """From 0 if nothing in its box has just moved, to 1."""
     cover: float

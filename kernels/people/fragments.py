@@ -101,6 +101,12 @@ def hand_out(bodies: Bodies, slots: Ints1, pieces: Pieces, count: int, owners: B
         if pieces[at].area:
             pieces[free] = pieces[at]  # type: ignore[index]
             free += 1
+    for slot in slots:
+        body = bodies[slot]
+        body.blob = body.shown
+        for at in range(free):
+            if body.shown.area and pieces[at].blob == body.shown.blob:
+                join(body.blob, pieces[at])
     return free
 
 

@@ -6,6 +6,8 @@ from roomtrack.kernels.support.compiler import kernel
 
 HOLD_MARGIN = 0.09
 """Around a box, in body sizes."""
+BLOB_REACH = 0.4
+"""How far beyond a box its blob can widen what the detector is shown, in body sizes."""
 SIGHTING_FIELDS, HOLD_FIELDS = 6, 8
 
 
@@ -39,3 +41,20 @@ def list_holds(bodies: Bodies, slots: Ints1, elapsed_s: float, rows: Doubles2) -
             rows[count, 6], rows[count, 7] = body.velocity_x, body.velocity_y
             count += 1
     return count
+
+
+@kernel
+def list_searches(bodies: Bodies, slots: Ints1, ahead_s: float, rows: Doubles2) -> None:
+    """For each body, the edges within which to look for it after `ahead_s`.
+
+    They take in its blob, or a box that has become too small would never be put right.
+    """
+    for row in range(len(slots)):
+        body = bodies[slots[row]]
+        left, top, right, bottom = edges_of(body)
+        if body.shown.area:
+            blob, reach = body.blob, BLOB_REACH * size_of(body)
+            left, right = min(left, max(blob.left, left - reach)), max(right, min(blob.right, right + reach))
+            top, bottom = min(top, max(blob.top, top - reach)), max(bottom, min(blob.bottom, bottom + reach))
+        step = body.velocity_x * ahead_s
+        rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = left + min(step, 0), top, right + max(step, 0), bottom
