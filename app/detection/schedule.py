@@ -21,7 +21,7 @@ FEEDBACK_LAG = 2
 BUSY_S, IDLE_S = 0.15, 4.0
 """The least and the most time between two looks."""
 SURVEY_S = 1.0
-"""The built-in network sees the whole picture this often while something new moves, and else after IDLE_S."""
+"""The built-in network sees the whole picture this often while something moves and nobody is followed."""
 TRUST_GIVEN_S = IDLE_S + 2
 """After the last detections that came with a frame, no other detector is asked for this long."""
 ROUNDING_S = 1e-3
@@ -79,7 +79,9 @@ class Schedule:
         if self._ungiven_s < TRUST_GIVEN_S or self._unlooked_s + ROUNDING_S < BUSY_S:
             return NO_LOOK
         newcomers = segmenter.find_newcomers(foreground)
-        survey = foreground.relearnt or self._unsurveyed_s + ROUNDING_S >= (SURVEY_S if newcomers else IDLE_S)
+        survey = foreground.relearnt or self._unsurveyed_s + ROUNDING_S >= (
+            SURVEY_S if newcomers and not (request.due or request.others) else IDLE_S
+        )
         if not (survey or newcomers or request.due):
             return NO_LOOK
         self._unlooked_s = 0.0

@@ -24,6 +24,8 @@ DOUBT = 0.3
 """A newcomer whose looks miss an absentee's by less than this waits for a better look."""
 SLIVER = 0.04
 """So does one who shows only in this share of the picture's width, at its side."""
+ENOUGH_S = 0.3
+"""After this much clear footage away from the side, waiting would show nothing new."""
 CLEARLY_LIKER = 0.12
 NEIGHBOUR, RUNNING_SPEED = 1.6, 4.0
 """In body sizes, and body sizes a second."""
@@ -114,6 +116,8 @@ class Identities:
         """`miss` is by how much its looks miss the nearest absentee's. Half of someone can look like anyone."""
         scene = self._scene
         at_side = scene.exits.at_side(track.edges)
+        if track.identity.studied_s > ENOUGH_S and not at_side:
+            return False
         if scene.now - track.born_at >= scene.parameters.recognise_s * (2 if at_side or sample.clarity < CLEAR else 1):
             return False
         return miss < DOUBT or (at_side and (miss < 2 * DOUBT or track.width < SLIVER * scene.width))

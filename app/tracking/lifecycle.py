@@ -28,6 +28,8 @@ HALF = 0.5
 """Of a measure from 0 to 1, such as fill, stir or cover: the point at which it counts as so."""
 PROVEN_TRAVEL = 1.0
 """Only someone who has come this many body sizes can hide."""
+WOBBLE_PX = 2.5
+"""A box can move this far with nothing in it going anywhere."""
 STATUE_S, STATUE_BAR = 120.0, 0.15
 """What has never stirred must, after this long, score this much over the threshold."""
 USUAL_LEEWAY = 0.6 * (1 - 0.6)
@@ -126,7 +128,8 @@ class LifeCycle:
             if track.score > scene.faint_score:
                 track.stands_out = track.fill > HALF and self.travelled(track) == 1
         if track.stir > HALF:
-            track.travel = max(track.travel, math.dist(track.origin, (track.x, track.y)) / track.greatest_size)
+            distance_px = math.dist(track.origin, (track.x, track.y)) - WOBBLE_PX
+            track.travel = max(track.travel, distance_px / track.greatest_size)
             if abs(track.velocity_x) > WALKING_SPEED * track.size:
                 self._note_walk(track, worth_s)
 

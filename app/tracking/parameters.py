@@ -14,7 +14,7 @@ def tuned(value: float, least: float, most: float) -> float:
 class Parameters:
     # Motion.
     acceleration: float = tuned(1.5, 0.4, 5)
-    drift: float = tuned(0.25, 0.05, 0.8)
+    drift: float = tuned(0.18, 0.05, 0.8)
     """How fast each side of a box wanders by itself, as limbs and postures change."""
     coast_s: float = tuned(2.0, 0.5, 8)
     reach: float = tuned(0.12, 0.03, 0.4)
@@ -27,7 +27,7 @@ class Parameters:
     """Added to the outline's noise in a box that is wholly within another."""
     misfit_noise: float = tuned(2.5, 0.3, 8)
     """And where it has had nothing in common with the detector's box."""
-    placing_noise: float = tuned(0.07, 0.02, 0.5)
+    placing_noise: float = tuned(0.11, 0.02, 0.5)
     bias_share: float = tuned(0.6, 0.2, 1)
     bias_doubt: float = tuned(1.4, 0.1, 4)
     surprise: float = tuned(2.0, 0.1, 10)
@@ -35,7 +35,7 @@ class Parameters:
     # Association.
     tolerance: float = tuned(0.1, 0.03, 0.3)
     worst_misfit: float = tuned(10.5, 6, 22)
-    looks_weight: float = tuned(10.0, 1, 30)
+    looks_weight: float = tuned(12.0, 1, 30)
     score_weight: float = tuned(4.0, 0.5, 12)
     belief_weight: float = tuned(6.0, 1, 12)
 
@@ -49,9 +49,9 @@ class Parameters:
     sure_credit: float = tuned(0.33, 0.05, 0.7)
     alive_credit: float = tuned(0.35, 0.05, 0.8)
     """The shares by which the bar falls for someone sure, and again if they stir or are foreground."""
-    overlap_penalty: float = tuned(0.11, 0.02, 0.5)
-    small_penalty: float = tuned(0.2, 0.02, 0.5)
-    shelter: float = tuned(0.4, 0.1, 0.95)
+    overlap_penalty: float = tuned(0.08, 0.02, 0.5)
+    small_penalty: float = tuned(0.24, 0.02, 0.5)
+    shelter: float = tuned(0.33, 0.1, 0.95)
     """The share of a loss that is excused in someone wholly behind another."""
     stir_doubt: float = tuned(0.2, 0.05, 1)
     """The share of a loss that counts against someone sure, while foreground that looks like them stirs."""

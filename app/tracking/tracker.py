@@ -97,8 +97,9 @@ class PeopleTracker:
         if scene.tracks:
             ahead_s, boxes = FEEDBACK_LAG * scene.elapsed_s, np.empty((len(scene.tracks), 4))
             listing.list_searches(scene.bodies, scene.slots, ahead_s, boxes)
-            for track, box in zip(scene.tracks, boxes.tolist(), strict=True):
-                (due if scene.now + ahead_s - track.looked_at >= self._wait_s(track) else others).append(box)
+            for track, (left, top, right, bottom) in zip(scene.tracks, boxes.tolist(), strict=True):
+                is_due = scene.now + ahead_s - track.looked_at >= self._wait_s(track)
+                (due if is_due else others).append((left, top, right, bottom))
         return Request(due, others)
 
     def _wait_s(self, track: Track) -> float:

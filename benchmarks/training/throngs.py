@@ -8,9 +8,10 @@ import numpy as np
 
 from benchmarks.training.folders import Clip
 from roomtrack import Tracker
+from roomtrack.tracking.track import FULL
 
-IN_VIEW = 0.3
-"""Someone who shows less than this share of themselves is not scored."""
+IN_VIEW = 0.5
+"""Someone who shows less than this share of the thinnest silhouette is not scored."""
 IDS = 1000
 
 
@@ -54,6 +55,6 @@ def throng(
         for depth, row in people:
             left, top, width, height = (max(round(each), 1) for each in row[2:6])
             own, front = (each[top - 1 :, left - 1 :][:height, :width] for each in (depth, nearest))
-            row[6] *= np.count_nonzero(front[own > 0] == own[own > 0]) >= IN_VIEW * np.count_nonzero(own)
+            row[6] *= np.count_nonzero(front[own > 0] == own[own > 0]) >= IN_VIEW * FULL * own.size
             rows.append(row)
     return pictures, np.array(rows)
