@@ -21,6 +21,8 @@ WHOLE_AREA_PX = 192 * 144
 """What the network is shown of a whole picture, whatever its size and shape."""
 BODY_PX = 72
 """The body size, which is the side of a square as large as the box, at which the network does best."""
+LENGTH_PX = 116
+"""Someone who is shown longer than this may be taken for two."""
 MOST_ZOOM = 3.0
 MARGIN, MARGIN_PX = 0.13, 3
 """Around each box: a share of the body size, and a little more."""
@@ -98,11 +100,12 @@ def with_context(edges: Edges) -> Edges:
 def _surround(edges: Edges, picture: Size, stretch: float, *, is_due: bool) -> _Group:
     left, top, right, bottom = edges
     size = math.sqrt(max(area_of(edges), 1))
-    margin, (width, height) = MARGIN_PX + MARGIN * size, picture
-    across, down = margin / math.sqrt(stretch), margin * math.sqrt(stretch)
+    margin, (width, height), widening = MARGIN_PX + MARGIN * size, picture, math.sqrt(stretch)
+    length = max((right - left) * widening, (bottom - top) / widening, 1)
+    across, down = margin / widening, margin * widening
     left, top = min(max(left - across, 0), width - GRID_PX), min(max(top - down, 0), height - GRID_PX)
     right, bottom = max(min(right + across, width), left + GRID_PX), max(min(bottom + down, height), top + GRID_PX)
-    return _Group((left, top, right, bottom), min(BODY_PX / size, MOST_ZOOM), size, is_due)
+    return _Group((left, top, right, bottom), min(BODY_PX / size, LENGTH_PX / length, MOST_ZOOM), size, is_due)
 
 
 def _crop(edges: Edges, zoom: float, stretch: float) -> Crop:

@@ -21,7 +21,6 @@ LIFELESS, LIVELY = 0.15, 0.5
 USUAL_UNLIKENESS = 0.3
 """Looks nearer than this speak for a match, and those farther against it."""
 STRANGER = 0.65
-"""At the side of the picture, looks as far off as this are of someone who comes in as the other goes out."""
 
 
 class Sighting(NamedTuple):
@@ -77,6 +76,11 @@ def cheapest_columns(costs: ArrayLike) -> list[int]:
     return list(chosen.tolist())
 
 
+def is_stranger(scene: TrackedScene, track: Track, unlikeness: float) -> bool:
+    """At the side of the picture, very different looks are of someone who comes in as the other goes out."""
+    return unlikeness > STRANGER and track.identity.is_known and scene.exits.at_side(track.edges)
+
+
 def _match(
     scene: TrackedScene, tracks: list[Track], detections: Detections, sightings: list[Sighting]
 ) -> list[tuple[int | None, float]]:
@@ -95,7 +99,7 @@ def _match(
             continue
         unlikeness[row, column] = distance = track.identity.appearance.distance(sample)
         trust = sample.clarity * min(track.identity.studied_s, 1)
-        if distance > STRANGER and track.identity.studied_s > 1 and scene.exits.at_side(track.edges):
+        if is_stranger(scene, track, distance):
             continue
         costs[row, column] = (
             misfits.item(row, column)

@@ -99,10 +99,10 @@ class Identities:
     def study(self, track: Track, worth_s: float) -> None:
         """Learn looks only from a fair detection in the clear, so that they never become a neighbour's or a chair's."""
         scene, identity, sample = self._scene, track.identity, track.sample
-        if not sample or (track.score or 0) < scene.faint_score or (sample.clarity < CLEAR and identity.studied_s > 1):
+        if not sample or (track.score or 0) < scene.faint_score or (sample.clarity < CLEAR and identity.is_known):
             return
         blend(scene.shapes[track.slot], sample.shape, share_of(worth_s, SHAPE_S))
-        if track.doubts or (track.rivals and track.unlikeness > DOUBT and identity.studied_s > 1):
+        if track.doubts or (track.rivals and track.unlikeness > DOUBT and identity.is_known):
             return
         worth_s *= sample.clarity * (0.3 if scene.exits.at_side(sample.edges) else 1)
         identity.studied_s += worth_s
@@ -126,7 +126,7 @@ class Identities:
         """A neighbour whose box has gone off with someone who passed in front, and left this body behind."""
         for one in self._scene.people:
             near = math.dist((one.x, one.y), (track.x, track.y)) < NEIGHBOUR * min(one.size, track.size)
-            if near and one.score is not None and one.unlikeness > DOUBT and one.identity.studied_s > 1:
+            if near and one.score is not None and one.unlikeness > DOUBT and one.identity.is_known:
                 limit = min(self._scene.config.people.return_distance, one.unlikeness - CLEARLY_LIKER)
                 if one.identity.appearance.distance(sample) < limit:
                     return one

@@ -13,7 +13,7 @@ from roomtrack.kernels.people.fragments import MIXED
 from roomtrack.kernels.pixels.background import CANDIDATE, DETECTED, PERSON, RESTING
 from roomtrack.kernels.support.rectangles import area_of, share_inside
 from roomtrack.kernels.support.smoothing import share_of
-from roomtrack.tracking.association import LIFELESS, Sighting
+from roomtrack.tracking.association import LIFELESS, Sighting, is_stranger
 from roomtrack.tracking.identities import DOUBT, Identities
 from roomtrack.tracking.scene import TrackedScene
 from roomtrack.tracking.sizes import height_on_floor_m
@@ -41,7 +41,7 @@ DUCKED, SMALL = 0.75, 0.7
 """Shares of someone's walking height, and of the height of other people there."""
 USUAL_HEIGHT = 0.8
 """Of someone who stands in a small room, as a share of the picture's height."""
-MOST_SHELTER = 0.95
+MOST_SHELTER, ALL_BUT_HIDDEN = 0.95, 0.88
 HEAD_S = 1.5
 CANDIDATE_WEIGHT = 0.25
 
@@ -175,7 +175,7 @@ class LifeCycle:
         showing = track.fill * (track.unlikeness < DOUBT)
         excuse = (track.travel > PROVEN_TRAVEL) * max(1 - track.stir, showing)
         shelter = tuned.shelter + (MOST_SHELTER - tuned.shelter) * excuse
-        return (1 - self._resting(track)) * (1 - shelter * track.cover)
+        return (1 - self._resting(track)) * (1 - shelter * min(track.cover / ALL_BUT_HIDDEN, 1))
 
     def _resting(self, track: Track) -> float:
         """Nobody can leave without moving. So someone sure is held by whatever keeps still and looks like them: by
@@ -196,7 +196,8 @@ class LifeCycle:
         unseen_s = scene.now - track.seen_at
         vanished = unseen_s > 0 and track.cover < HALF
         dwindled = track.score is None and track.size < HALF * track.greatest_size
-        if (vanished or dwindled) and track.stirring > HALF and scene.exits.is_exit(track.edges):
+        replaced = track.score is None and track.cover < HALF and is_stranger(scene, track, track.unlikeness)
+        if (vanished or dwindled or replaced) and track.stirring > HALF and scene.exits.is_exit(track.edges):
             self.end(track, left=True)
         elif track.belief < (0 if track.id else LEAST_BELIEF) or (vanished and unseen_s > scene.config.people.hidden_s):
             self.end(track)

@@ -49,7 +49,7 @@ class Parameters:
     sure_credit: float = tuned(0.33, 0.05, 0.7)
     alive_credit: float = tuned(0.35, 0.05, 0.8)
     """The shares by which the bar falls for someone sure, and again if they stir or are foreground."""
-    overlap_penalty: float = tuned(0.08, 0.02, 0.5)
+    overlap_penalty: float = tuned(0.11, 0.02, 0.5)
     small_penalty: float = tuned(0.24, 0.02, 0.5)
     shelter: float = tuned(0.33, 0.1, 0.95)
     """The share of a loss that is excused in someone wholly behind another."""
@@ -72,5 +72,6 @@ class Parameters:
     recognise_s: float = tuned(0.8, 0.2, 1.5)
 
     # How long someone sure can go without a look: walking alone, and at rest.
-    alone_wait_s: float = tuned(0.3, 0.15, 0.6)
+    alone_wait_s: float = tuned(0.09, 0.04, 0.25)
+    """This is divided by the track's `misfit`."""
     rest_wait_s: float = tuned(2.0, 1, 4)

@@ -42,6 +42,11 @@ class Identity:
     course: Course | None = None
     """From when they last walked clear of everyone."""
 
+    @property
+    def is_known(self) -> bool:
+        """Their looks have been studied for long enough to tell someone else from them."""
+        return self.studied_s > 1
+
 
 class Track(Body):
     """A row of the scene's table of bodies, with what only Python needs."""

@@ -27,6 +27,7 @@ from roomtrack.tracking.track import Track
 
 MATCHERS: dict[str, Callable[[], Matcher]] = {"looks": LooksMatcher, "features": FeatureMatcher}
 STILL = 0.1
+LEAST_MISFIT = 0.12
 RECENT_LOOKS = 16
 
 
@@ -103,12 +104,12 @@ class PeopleTracker:
         return Request(due, others)
 
     def _wait_s(self, track: Track) -> float:
-        """How long it can do without a look."""
+        """How long it can do without a look. The better the mask has shown its box, the longer."""
         tuned, stirs = self.scene.parameters, track.stir > STILL
         vanishing = track.stirring > HALF and not track.shown.area
         if track.belief < tuned.sure_belief or vanishing or (stirs and (track.crowded or track.score is None)):
             return 0.0
-        return tuned.alone_wait_s if stirs else tuned.rest_wait_s
+        return tuned.alone_wait_s / max(track.misfit, LEAST_MISFIT) if stirs else tuned.rest_wait_s
 
     def _choose_methods(self) -> None:
         settings = self.scene.config.tracking

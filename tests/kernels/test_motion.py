@@ -48,7 +48,7 @@ def test_an_outline_is_followed_unless_the_detector_has_shown_it_to_be_off(bias,
     piece.area, piece.left, piece.top, piece.right, piece.bottom = 900, 50, 30, 90, 90
     for _ in range(40):
         motion.predict(table, SLOTS, 192, 144, 0.04, 1.0, 0.3, 1.0, 0.1)
-        motion.follow_outlines(table, SLOTS, 0.04, 0.03, 0.5, 10.0, 1.0, 1.0)
+        motion.follow_outlines(table, SLOTS, 0.04, 0.03, 0.5, 50.0, 1.0, 1.0)
     assert body.edges[2] == pytest.approx(right, abs=1)
 
 
