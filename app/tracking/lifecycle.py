@@ -37,8 +37,10 @@ USUAL_LEEWAY = 0.6 * (1 - 0.6)
 JUST_NOW_S = 1.0
 WALKING_SPEED = 0.4
 """In body sizes a second."""
+STEP = 0.25
+"""In body sizes. Someone who only stands up from behind a sofa goes less far to the side."""
 DUCKED, SMALL = 0.75, 0.7
-"""Shares of someone's walking height, and of the height of other people there."""
+"""Shares of the height of someone who walks there."""
 USUAL_HEIGHT = 0.8
 """Of someone who stands in a small room, as a share of the picture's height."""
 MOST_SHELTER, ALL_BUT_HIDDEN = 0.95, 0.88
@@ -124,24 +126,26 @@ class LifeCycle:
         top = track.edges[1]
         track.head_y = min(top, track.head_y + share_of(since_s, HEAD_S) * (top - track.head_y))
         if track.score is not None:
-            track.detected_at = scene.now
+            track.detected_at, track.best_score = scene.now, max(track.best_score, track.score)
             if track.score > scene.faint_score:
                 track.stands_out = track.fill > HALF and self.travelled(track) == 1
         if track.stir > HALF:
             distance_px = math.dist(track.origin, (track.x, track.y)) - WOBBLE_PX
             track.travel = max(track.travel, distance_px / track.greatest_size)
-            if abs(track.velocity_x) > WALKING_SPEED * track.size:
-                self._note_walk(track, worth_s)
+            self._note_walk(track, worth_s)
 
     def _note_walk(self, track: Track, worth_s: float) -> None:
         scene = self._scene
-        track.walked_at = scene.now
-        track.walking_height = max(track.height, HALF * (track.height + track.walking_height))
-        if self._sureness(track) == 1 and not track.cover and not scene.exits.at_border(track.edges):
-            scene.sizes.learn(track.edges, worth_s)
-            # Soon after the start, people show up wherever they stood, and that is no door.
-            if scene.now - track.born_at < JUST_NOW_S < track.born_at - JUST_NOW_S and not track.came_by_exit:
-                scene.exits.learn(track.edges)
+        in_the_clear = not track.cover and not scene.exits.at_border(track.edges)
+        if abs(track.velocity_x) > WALKING_SPEED * track.size:
+            track.walked_at = scene.now
+            track.walking_height = max(track.height, HALF * (track.height + track.walking_height))
+            if in_the_clear and self._sureness(track) == 1:
+                scene.sizes.learn(track.edges, worth_s)
+        # Soon after the start, people show up wherever they stood, and that is no door.
+        just_in = scene.now - track.born_at < JUST_NOW_S < track.born_at - JUST_NOW_S and not track.came_by_exit
+        if track.id and just_in and in_the_clear and abs(track.x - track.origin[0]) > STEP * track.size:
+            scene.exits.learn(track.edges)
 
     def _weigh(self, track: Track, fill: float, worth_s: float) -> None:
         tuned = self._scene.parameters
@@ -152,10 +156,12 @@ class LifeCycle:
     def _bar(self, track: Track, fill: float) -> float:
         tuned, sureness = self._scene.parameters, self._sureness(track)
         life = max(fill, track.stirring)
-        credit = life * (tuned.life_credit + tuned.travel_credit * self.travelled(track) * self._uprightness(track))
+        credit = tuned.life_credit * fill + tuned.travel_credit * life * self.travelled(track) * self._uprightness(
+            track
+        )
         threshold = self._scene.config.detector.threshold
         bar = threshold - credit * threshold * (1 - threshold) / USUAL_LEEWAY
-        if track.id:
+        if track.id and (self.travelled(track) == 1 or track.best_score > threshold + STATUE_BAR):
             bar *= 1 - sureness * (tuned.sure_credit + tuned.alive_credit * life * (1 - tuned.sure_credit))
         bar += min(self._unstirred_s(track) / STATUE_S, 1) * (threshold + STATUE_BAR - bar)
         if sureness < 1:
@@ -245,7 +251,8 @@ class LifeCycle:
 
     def _has_walked_off(self, track: Track) -> bool:
         """Someone who goes out of sight at full height, where no door is drawn, has probably found one."""
-        upright = track.height > DUCKED * track.walking_height and track.stirring > HALF
+        full_height = self._scene.sizes.height(track.edges[3]) or track.walking_height
+        upright = track.height > DUCKED * full_height and track.stirring > HALF
         ducked = track.edges[1] - track.head_y > HALF * track.height
         return (upright or track.seen_at - track.walked_at < HALF) and not ducked and not self._scene.exits.all_known
 

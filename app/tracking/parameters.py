@@ -51,7 +51,7 @@ class Parameters:
     """The shares by which the bar falls for someone sure, and again if they stir or are foreground."""
     overlap_penalty: float = tuned(0.11, 0.02, 0.5)
     small_penalty: float = tuned(0.24, 0.02, 0.5)
-    shelter: float = tuned(0.33, 0.1, 0.95)
+    shelter: float = tuned(0.42, 0.1, 0.95)
     """The share of a loss that is excused in someone wholly behind another."""
     stir_doubt: float = tuned(0.2, 0.05, 1)
     """The share of a loss that counts against someone sure, while foreground that looks like them stirs."""

@@ -75,6 +75,7 @@ class Track(Body):
     """The farthest that it has been from its origin while it stirred, in body sizes."""
     stirring = 0.0
     """Its `stir`, fading slowly."""
+    best_score = 0.0
     greatest_size = 0.0
     greatest_stir = 0.0
     walked_at = -math.inf

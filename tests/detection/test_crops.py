@@ -108,7 +108,9 @@ def test_someone_at_rest_is_seldom_looked_at_while_another_walks_and_both_are_ex
         if not tracker.explain:
             looks.clear()
         result = tracker.process(frame)
-        assert not tracker.explain or sum(score > 0.5 for *_, score in result.explanation.detections) == 2
+        if tracker.explain:
+            sure = [left + width / 2 for left, _, width, _, score in result.explanation.detections if score > 0.5]
+            assert {middle < 96 for middle in sure} == {True, False}
     x, y = result.people[0].feet
     at_rest = [any(holds(crop, (x, y - 5, x, y - 5)) for crop in crops) for crops in looks]
     assert 0 < sum(at_rest) < len(looks) / 2
