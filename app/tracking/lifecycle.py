@@ -144,8 +144,9 @@ class LifeCycle:
                 scene.sizes.learn(track.edges, worth_s)
         # Soon after the start, people show up wherever they stood, and that is no door.
         just_in = scene.now - track.born_at < JUST_NOW_S < track.born_at - JUST_NOW_S and not track.came_by_exit
-        if track.id and just_in and in_the_clear and abs(track.x - track.origin[0]) > STEP * track.size:
-            scene.exits.learn(track.edges)
+        (left, top, right, bottom), step = track.edges, track.x - track.origin[0]
+        if track.id and just_in and in_the_clear and abs(step) > STEP * track.size:
+            scene.exits.learn((left - step, top, right - step, bottom))
 
     def _weigh(self, track: Track, fill: float, worth_s: float) -> None:
         tuned = self._scene.parameters
