@@ -14,6 +14,7 @@ from roomtrack.kernels.support.rectangles import Edges
 STILL_SCORE, TRAVELLED_SCORE = 0.52, 0.9
 """All that speaks for a blob being a person is that it travels, and that it is more than light or shade."""
 FIRM_SHARE = 0.3
+BLOB_ERROR = 0.03
 BESIDE, LESSER = 0.4, 0.25
 """A second person in a blob widens it by this share of their own width, and has this share of the first one's area."""
 _AREA = attrgetter("area")
@@ -40,7 +41,7 @@ def detect_blobs(claims: list[TrackedPiece], unclaimed: list[Piece], least_area:
             rows += [(*one.edges, _score(one.piece, one.travelled) * _distinctness(one.piece, first)) for one in people]
         elif whole.area >= least_area and (inside or whole.moving):
             rows.append((*whole.edges, _score(whole, max((claim.travelled for claim in inside), default=0.0))))
-    return from_corners(np.array(rows[:MOST_DETECTIONS], float)) if rows else NO_DETECTIONS
+    return from_corners(np.array(rows[:MOST_DETECTIONS], float), BLOB_ERROR) if rows else NO_DETECTIONS
 
 
 def _gather(claims: list[TrackedPiece], unclaimed: list[Piece]) -> list[tuple[Piece, list[TrackedPiece]]]:

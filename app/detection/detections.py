@@ -14,8 +14,8 @@ Detections = Doubles2
 NO_DETECTIONS: Detections = np.zeros((0, DETECTION_FIELDS))
 LEAST_SCORE = 0.1
 MOST_DETECTIONS, MOST_GIVEN = 100, 10_000
-USUAL_ERROR = 0.03
-"""Of a box's side, from a detector that does not say."""
+GIVEN_ERROR = 0.015
+"""To expect of the user's detector, as a share of a box's side."""
 
 
 def read_detections(given: Sequence[Detection]) -> list[Detection]:
@@ -38,11 +38,11 @@ def stretch_of(source: Size, working: Size) -> float:
     return source[0] * working[1] / (source[1] * working[0])
 
 
-def from_corners(rows: Doubles2) -> Detections:
-    """`rows` hold left, top, right, bottom and a score."""
+def from_corners(rows: Doubles2, error: float) -> Detections:
+    """`rows` hold left, top, right, bottom and a score. `error` is a share of a box's side."""
     detections = np.empty((len(rows), DETECTION_FIELDS))
     detections[:, :ERRORS] = rows
-    detections[:, ERRORS : ERRORS + 2] = detections[:, ERRORS + 2 :] = USUAL_ERROR * (rows[:, 2:4] - rows[:, :2] + 4)
+    detections[:, ERRORS : ERRORS + 2] = detections[:, ERRORS + 2 :] = error * (rows[:, 2:4] - rows[:, :2] + 4)
     return detections
 
 
@@ -50,7 +50,7 @@ def from_boxes(boxes: Sequence[Detection], source: Size, working: Size) -> Detec
     rows = np.array(boxes).reshape(-1, 5)
     rows[:, 2:4] += rows[:, :2]
     rows[:, :4] = (rows[:, :4] * np.divide(working * 2, source * 2)).clip(0, working * 2)
-    return from_corners(rows[(rows[:, 2:4] - rows[:, :2] >= 1).all(1) & (rows[:, SCORE] >= LEAST_SCORE)])
+    return from_corners(rows[(rows[:, 2:4] - rows[:, :2] >= 1).all(1) & (rows[:, SCORE] >= LEAST_SCORE)], GIVEN_ERROR)
 
 
 def as_boxes(detections: Detections, working: Size, source: Size) -> list[Detection]:

@@ -107,7 +107,9 @@ class PeopleTracker:
         """How long it can do without a look. The better the mask has shown its box, the longer."""
         tuned, stirs = self.scene.parameters, track.stir > STILL
         vanishing = track.stirring > HALF and not track.shown.area
-        if track.belief < tuned.sure_belief or vanishing or (stirs and (track.crowded or track.score is None)):
+        # Whoever brings a detector of their own wants its boxes, more than they want speed.
+        wanted = track.crowded or track.score is None or self._looks[-1][0].given is not None
+        if track.belief < tuned.sure_belief or vanishing or (stirs and wanted):
             return 0.0
         return tuned.alone_wait_s / max(track.misfit, LEAST_MISFIT) if stirs else tuned.rest_wait_s
 
