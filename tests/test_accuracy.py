@@ -8,8 +8,8 @@ import pytest
 from benchmarks.accuracy import measure
 
 FLOORS = {
-    "check": {"HOTA": 68, "IDF1": 81, "count": 88},
-    "tune": {"HOTA": 76, "IDF1": 92, "count": 91},
+    "check": {"HOTA": 72, "IDF1": 85, "count": 91.5},
+    "tune": {"HOTA": 76, "IDF1": 94, "count": 92},
 }
 """About two points under docs/accuracy.md, since another processor rounds differently."""
 
