@@ -27,6 +27,7 @@ MOST_ZOOM = 3.0
 MARGIN, MARGIN_PX = 0.13, 3
 """Around each box: a share of the body size, and a little more."""
 CONTEXT, MOST_CONTEXT_PX = 0.7, 14
+"""Added around something new: a share of its length, and at most."""
 BUDGET, BUDGET_EACH, MOST_BUDGET = 0.35, 0.15, 1.0
 """Shares of WHOLE_AREA_PX, for all the crops of one look: to begin with, for each box, and at most."""
 

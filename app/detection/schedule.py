@@ -79,9 +79,8 @@ class Schedule:
         if self._ungiven_s < TRUST_GIVEN_S or self._unlooked_s + ROUNDING_S < BUSY_S:
             return NO_LOOK
         newcomers = segmenter.find_newcomers(foreground)
-        survey = foreground.relearnt or self._unsurveyed_s + ROUNDING_S >= (
-            SURVEY_S if newcomers and not (request.due or request.others) else IDLE_S
-        )
+        is_unexplained = newcomers and not (request.due or request.others)
+        survey = foreground.relearnt or self._unsurveyed_s + ROUNDING_S >= (SURVEY_S if is_unexplained else IDLE_S)
         if not (survey or newcomers or request.due):
             return NO_LOOK
         self._unlooked_s = 0.0

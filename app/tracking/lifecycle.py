@@ -156,13 +156,12 @@ class LifeCycle:
 
     def _bar(self, track: Track, fill: float) -> float:
         tuned, sureness = self._scene.parameters, self._sureness(track)
-        life = max(fill, track.stirring)
-        credit = tuned.life_credit * fill + tuned.travel_credit * life * self.travelled(track) * self._uprightness(
-            track
-        )
+        life, travelled = max(fill, track.stirring), self.travelled(track)
+        credit = tuned.life_credit * fill + tuned.travel_credit * life * travelled * self._uprightness(track)
         threshold = self._scene.config.detector.threshold
         bar = threshold - credit * threshold * (1 - threshold) / USUAL_LEEWAY
-        if track.id and (self.travelled(track) == 1 or track.best_score > threshold + STATUE_BAR):
+        # A plant stirs too, but it neither travels nor ever scores well.
+        if track.id and (travelled == 1 or track.best_score > threshold + STATUE_BAR):
             bar *= 1 - sureness * (tuned.sure_credit + tuned.alive_credit * life * (1 - tuned.sure_credit))
         bar += min(self._unstirred_s(track) / STATUE_S, 1) * (threshold + STATUE_BAR - bar)
         if sureness < 1:
