@@ -1,6 +1,5 @@
 """What the detector keeps finding in the background itself: a cushion, a plant or a coat on its hook."""
 
-import math
 from dataclasses import dataclass
 
 from roomtrack.detection.schedule import IDLE_S, Look
@@ -23,13 +22,11 @@ class _Piece:
 class Furniture:
     def __init__(self) -> None:
         self._pieces: list[_Piece] = []
-        self._noted_at = -math.inf
 
-    def note(self, boxes: list[Edges], look: Look, now: float, learn_s: float) -> None:
+    def note(self, boxes: list[Edges], look: Look, last_look_at: float, now: float, learn_s: float) -> None:
         """Take a look's detections that are nobody's, and show no life. Trust in them becomes full in `learn_s`, and
         it falls in the other pieces that the look took in."""
-        unwatched_s, self._noted_at = now - self._noted_at, now
-        found = [self._find(edges) or _Piece(edges, now - unwatched_s) for edges in boxes]
+        found = [self._find(edges) or _Piece(edges, last_look_at) for edges in boxes]
         pieces = dict.fromkeys(found + self._pieces)
         for piece in pieces:
             if piece in found or look.took_in(piece.edges):

@@ -61,12 +61,13 @@ class LifeCycle:
             since_s, track.looked_at = scene.now - track.looked_at, scene.now
             self._note_history(track, since_s, min(since_s, LONGEST_LOOK_S))
             self._weigh(track, track.fill, min(since_s, LONGEST_LOOK_S))
-        worth_s, self._looked_at = min(scene.now - self._looked_at, LONGEST_LOOK_S), scene.now
+        last_look_at, self._looked_at = self._looked_at, scene.now
+        worth_s = min(scene.now - last_look_at, LONGEST_LOOK_S)
         unused = [each for each in newcomers if not self._begin(each, worth_s)]
         lifeless = [
             each.sample.edges for each in unused if max(each.fill, each.stir) < LIFELESS and self._cover(each) < MIXED
         ]
-        scene.furniture.note(lifeless, look, scene.now, scene.parameters.furniture_s)
+        scene.furniture.note(lifeless, look, last_look_at, scene.now, scene.parameters.furniture_s)
         for track in tracks + scene.tracks[known:]:
             if track.state is not State.GONE:
                 self._decide(track)

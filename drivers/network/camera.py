@@ -65,7 +65,7 @@ class NetworkCamera:
         """HTTP is not left to FFmpeg, which cannot answer a digest login that asks for SHA-256."""
         address, decoder = self._address, self._options.decoder
         client = opened.enter_context(self._client())
-        response = opened.enter_context(self._request(client))
+        response = opened.enter_context(self._request(client, address.url))
         kind, rest = response.headers.get("content-type", "").lower(), response.iter_bytes()
         start = b""
         while len(start) < len(PNG) and (chunk := next(rest, None)):
@@ -104,8 +104,8 @@ class NetworkCamera:
         )
 
     @contextmanager
-    def _request(self, client: httpx.Client) -> Iterator[httpx.Response]:
-        with client.stream("GET", self._address.url) as response:
+    def _request(self, client: httpx.Client, url: str, **options: Any) -> Iterator[httpx.Response]:
+        with client.stream("GET", url, **options) as response:
             if not response.is_success:
                 raise refusal(self._address, response.status_code)
             yield response
@@ -126,9 +126,7 @@ class NetworkCamera:
         span = (
             {"Range": f"bytes={options['offset']}-{int(options['end_offset']) - 1}"} if "end_offset" in options else {}
         )
-        with client.stream("GET", url, headers=span, auth=client.auth if is_own else None) as response:
-            if not response.is_success:
-                raise refusal(self._address, response.status_code)
+        with self._request(client, url, headers=span, auth=client.auth if is_own else None) as response:
             return self._whole(response.iter_bytes())
 
     def _whole(self, chunks: Iterator[bytes]) -> bytes:
